@@ -1,0 +1,119 @@
+//! Evaluates expanded expressions on blocks of points.
+
+use super::function::{Binary, Unary};
+use super::graph::{Graph, Id, Node};
+use std::array::from_fn;
+
+/// Points are evaluated this many at a time, here and in the network.
+pub const BLOCK: usize = 32;
+pub type Block = [f64; BLOCK];
+/// One vector per quantity, each with one value per point.
+pub type Columns = Vec<Vec<f64>>;
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Unary(Unary, usize),
+    Binary(Binary, usize, usize),
+    If(usize, usize, usize),
+}
+
+/// A straight-line program. Its registers hold the inputs, then the constants, then one result per step.
+#[derive(Clone, Debug)]
+pub struct Tape {
+    pub inputs: Vec<Id>,
+    constants: Vec<f64>,
+    steps: Vec<Step>,
+    /// The register of each root.
+    pub outputs: Vec<usize>,
+}
+
+impl Tape {
+    /// Compiles `roots`. The inputs are the leaves, and any node for which `is_input` holds.
+    pub fn new(graph: &Graph, roots: &[Id], is_input: &dyn Fn(Id) -> bool) -> Self {
+        let reached = graph.reach_until(roots, is_input);
+        let (mut inputs, mut constants, mut computed) = (Vec::new(), Vec::new(), Vec::new());
+        for &id in &reached {
+            match graph.node(id) {
+                Node::Number(_) => constants.push(id),
+                Node::Unary(..) | Node::Binary(..) | Node::If(..) if !is_input(id) => computed.push(id),
+                _ => inputs.push(id),
+            }
+        }
+        let mut registers: Vec<(Id, usize)> =
+            inputs.iter().chain(&constants).chain(&computed).copied().zip(0..).collect();
+        registers.sort();
+        let register = |id: Id| registers[registers.partition_point(|&(other, _)| other < id)].1;
+        let step = |&id: &Id| match graph.node(id) {
+            Node::Unary(function, a) => Some(Step::Unary(function, register(a))),
+            Node::Binary(operation, a, b) => Some(Step::Binary(operation, register(a), register(b))),
+            Node::If(test, a, b) => Some(Step::If(register(test), register(a), register(b))),
+            _ => None,
+        };
+        Self {
+            constants: constants.iter().filter_map(|&id| graph.constant(id)).collect(),
+            steps: computed.iter().filter_map(step).collect(),
+            outputs: roots.iter().map(|&root| register(root)).collect(),
+            inputs,
+        }
+    }
+
+    /// The cost of one point, in the floating-point operations that a matrix product would do in the same time.
+    pub fn work(&self) -> f64 {
+        let cost = |step: &Step| match step {
+            Step::Unary(Unary::Negative | Unary::Abs | Unary::IntegerPower(2), _) => 8.0,
+            Step::Unary(Unary::Sqrt | Unary::IntegerPower(_), _) => 60.0,
+            Step::Unary(..) | Step::Binary(Binary::Power | Binary::Atan2, ..) => 300.0,
+            _ => 10.0,
+        };
+        self.steps.iter().map(cost).sum::<f64>() + 8.0 * (self.inputs.len() + self.outputs.len()) as f64
+    }
+
+    /// Fresh registers. The caller fills the first `inputs.len()` before each [`Self::run`].
+    pub fn registers(&self) -> Vec<Block> {
+        let mut registers = vec![[0.0; BLOCK]; self.inputs.len()];
+        registers.extend(self.constants.iter().map(|&value| [value; BLOCK]));
+        registers.resize(registers.len() + self.steps.len(), [0.0; BLOCK]);
+        registers
+    }
+
+    pub fn run(&self, registers: &mut [Block]) {
+        let first = self.inputs.len() + self.constants.len();
+        for (index, &step) in self.steps.iter().enumerate() {
+            let (known, rest) = registers.split_at_mut(first + index);
+            // Naming the common operations gives each its own vectorised loop.
+            rest[0] = match step {
+                Step::Binary(Binary::Add, a, b) => pairwise(&known[a], &known[b], Binary::Add),
+                Step::Binary(Binary::Subtract, a, b) => pairwise(&known[a], &known[b], Binary::Subtract),
+                Step::Binary(Binary::Multiply, a, b) => pairwise(&known[a], &known[b], Binary::Multiply),
+                Step::Binary(Binary::Divide, a, b) => pairwise(&known[a], &known[b], Binary::Divide),
+                Step::Binary(operation, a, b) => pairwise(&known[a], &known[b], operation),
+                Step::Unary(Unary::IntegerPower(2), a) => pairwise(&known[a], &known[a], Binary::Multiply),
+                Step::Unary(Unary::Negative, a) => known[a].map(|value| -value),
+                Step::Unary(function, a) => known[a].map(|value| function.apply(value)),
+                Step::If(test, a, b) => from_fn(|i| if known[test][i] != 0.0 { known[a][i] } else { known[b][i] }),
+            };
+        }
+    }
+
+    /// Every root at `count` points, from one column per input.
+    pub fn evaluate(&self, count: usize, inputs: &[impl AsRef<[f64]>]) -> Columns {
+        let mut registers = self.registers();
+        let mut columns: Columns = self.outputs.iter().map(|_| Vec::with_capacity(count)).collect();
+        for start in (0..count).step_by(BLOCK) {
+            let length = BLOCK.min(count - start);
+            for (register, input) in registers.iter_mut().zip(inputs) {
+                register[..length].copy_from_slice(&input.as_ref()[start..start + length]);
+            }
+            self.run(&mut registers);
+            for (column, &output) in columns.iter_mut().zip(&self.outputs) {
+                column.extend_from_slice(&registers[output][..length]);
+            }
+        }
+        columns
+    }
+}
+
+#[inline(always)]
+fn pairwise(a: &Block, b: &Block, operation: Binary) -> Block {
+    from_fn(|i| operation.apply(a[i], b[i]))
+}

@@ -1,0 +1,9 @@
+//! Points: where they lie, and the sequences that they are drawn from.
+
+mod places;
+mod sequence;
+mod stream;
+
+pub use places::{Grid, Places, Point, linspace};
+pub use sequence::Sequence;
+pub use stream::Stream;
