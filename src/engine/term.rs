@@ -1,0 +1,78 @@
+//! One part of the loss: an operator's residuals at a set of points, each with its weight.
+
+use crate::formula::{BLOCK, Columns};
+use crate::problem::Operator;
+use crate::sampling::Point;
+use faer::Mat;
+use std::rc::Rc;
+
+/// How an operator's outputs make the rows of the loss.
+#[derive(Clone, Debug)]
+pub enum Coupling {
+    /// Each output at each point is a row.
+    None,
+    /// Points come in pairs, and a row is the first one's output minus the second's. The second's row is 0.
+    Pairs,
+    /// At each point, the rows are this matrix times the outputs.
+    Mixed(Mat<f64>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub operator: Operator,
+    pub coupling: Coupling,
+}
+
+impl Rule {
+    pub fn rows(&self) -> usize {
+        if let Coupling::Mixed(matrix) = &self.coupling { matrix.nrows() } else { self.operator.rows }
+    }
+
+    /// How many consecutive points belong together.
+    pub fn stride(&self) -> usize {
+        if matches!(self.coupling, Coupling::Pairs) { 2 } else { 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub rule: Rc<Rule>,
+    pub points: Vec<Point>,
+    /// The operator's coefficients at the points.
+    pub coefficients: Columns,
+    /// For each row, the factor on its residual at each point.
+    pub weights: Columns,
+}
+
+impl Term {
+    /// Entries in an engine's vector of residuals: block by block, row by row, with the last block padded by zeros.
+    pub fn entries(&self) -> usize {
+        self.points.len().next_multiple_of(BLOCK) * self.rule.rows()
+    }
+
+    /// Splits this term's part of a vector of residuals into one column per row.
+    pub fn columns(&self, entries: &[f64]) -> Columns {
+        let rows = self.rule.rows();
+        let column =
+            |row| entries.chunks(BLOCK).skip(row).step_by(rows).flatten().copied().take(self.points.len()).collect();
+        (0..rows).map(column).collect()
+    }
+
+    /// The term at some of its points, each with a further factor on its weights.
+    pub fn select(&self, chosen: &[(usize, f64)]) -> Self {
+        Self {
+            rule: self.rule.clone(),
+            points: chosen.iter().map(|&(index, _)| self.points[index]).collect(),
+            coefficients: self
+                .coefficients
+                .iter()
+                .map(|all| chosen.iter().map(|&(index, _)| all[index]).collect())
+                .collect(),
+            weights: self
+                .weights
+                .iter()
+                .map(|all| chosen.iter().map(|&(index, by)| all[index] * by).collect())
+                .collect(),
+        }
+    }
+}
