@@ -23,5 +23,11 @@ pub const ITERATIONS: usize = 10_000_000;
 pub const LINE_SEARCHES: usize = 1_000;
 pub const OPTIMIZERS: usize = 16;
 
+pub const STAGES: usize = 100;
+pub const RUNGE_KUTTA_STEPS: usize = 256;
+
 pub const CELLS: usize = 8_000_000;
+/// Nodes times unknowns for sparse LU, with up to two space axes and with three.
+pub const STENCIL_VALUES: [usize; 2] = [300_000, 40_000];
+pub const TIME_STEPS: usize = 1 << 20;
 pub const EVALUATION_POINTS: usize = 16_000_000;

@@ -67,7 +67,9 @@ impl<V: Lanes> Visit<'_, V> {
                 }
                 Coupling::Mixed(matrix) => {
                     *residuals = [0.0; BLOCK];
-                    (0..operator.rows).for_each(|index| add_scaled(residuals, matrix[(row, index)], output(index)));
+                    (0..operator.rows)
+                        .filter(|&index| matrix[(row, index)] != 0.0)
+                        .for_each(|index| add_scaled(residuals, matrix[(row, index)], output(index)));
                 }
             }
             residuals.iter_mut().zip(factors).for_each(|(residual, factor)| *residual *= *factor);
@@ -85,6 +87,7 @@ impl<V: Lanes> Visit<'_, V> {
                 self.by_output
                     .iter_mut()
                     .enumerate()
+                    .filter(|&(index, _)| matrix[(row, index)] != 0.0)
                     .for_each(|(index, sum)| add_scaled(sum, matrix[(row, index)], &seed));
             } else {
                 self.by_output[row] = seed;

@@ -1,8 +1,9 @@
 //! One part of the loss: an operator's residuals at a set of points, each with its weight.
 
 use crate::formula::{BLOCK, Columns};
-use crate::problem::Operator;
+use crate::problem::{Linearization, Operator, Surface};
 use crate::sampling::Point;
+use crate::vector::fold_pairs;
 use faer::Mat;
 use std::rc::Rc;
 
@@ -56,6 +57,22 @@ impl Term {
         let column =
             |row| entries.chunks(BLOCK).skip(row).step_by(rows).flatten().copied().take(self.points.len()).collect();
         (0..rows).map(column).collect()
+    }
+
+    /// The operator's unweighted values for any solution.
+    pub fn linearize(&self, surface: &dyn Surface) -> Linearization {
+        let operator = &self.rule.operator;
+        operator.linearize(self.points.len(), &self.coefficients, &surface.jets(&operator.jets, (&self.points).into()))
+    }
+
+    /// Turns the operator's outputs into the rows of the loss, for a term whose outputs are not mixed.
+    pub fn weigh(&self, outputs: &mut Columns) {
+        for (row, weights) in outputs.iter_mut().zip(&self.weights) {
+            if self.rule.stride() == 2 {
+                fold_pairs(row);
+            }
+            row.iter_mut().zip(weights).for_each(|(residual, weight)| *residual *= weight);
+        }
     }
 
     /// The term at some of its points, each with a further factor on its weights.

@@ -25,6 +25,11 @@ impl Order {
         (0..4).flat_map(move |axis| std::iter::repeat_n(axis, self.0[axis].into()))
     }
 
+    pub fn in_space(mut self) -> Self {
+        self.0[TIME] = 0;
+        self
+    }
+
     pub fn total(self) -> usize {
         self.axes().count()
     }
@@ -248,7 +253,9 @@ impl Graph {
     /// The unknowns and their derivatives that `roots` read, sorted.
     pub fn jets(&self, roots: &[Id]) -> Vec<Jet> {
         let jet = |id| if let Node::Unknown(jet) = self.node(id) { Some(jet) } else { None };
-        self.reach(roots).into_iter().filter_map(jet).collect::<BTreeSet<_>>().into_iter().collect()
+        let mut jets: Vec<Jet> = self.reach(roots).into_iter().filter_map(jet).collect();
+        jets.sort_unstable();
+        jets
     }
 
     /// Rebuilds `root` from the leaves up. `replace` sees each node with its operands already rebuilt.

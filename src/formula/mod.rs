@@ -5,11 +5,13 @@ mod function;
 mod graph;
 mod lexer;
 mod lower;
+mod mathml;
 mod parser;
 mod scope;
 mod tape;
 
 pub use function::{Binary, Unary};
 pub use graph::{AXIS_NAMES, Graph, Id, Jet, Node, Order, TIME, Uses};
+pub use mathml::typeset;
 pub use scope::Scope;
 pub use tape::{BLOCK, Block, Columns, Tape};

@@ -41,7 +41,7 @@ impl Tape {
         }
         let mut registers: Vec<(Id, usize)> =
             inputs.iter().chain(&constants).chain(&computed).copied().zip(0..).collect();
-        registers.sort();
+        registers.sort_unstable_by_key(|&(id, _)| id);
         let register = |id: Id| registers[registers.partition_point(|&(other, _)| other < id)].1;
         let step = |&id: &Id| match graph.node(id) {
             Node::Unary(function, a) => Some(Step::Unary(function, register(a))),

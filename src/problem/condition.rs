@@ -5,7 +5,7 @@ use super::region::Piece;
 use super::spec::ConditionSpec;
 use super::{Problem, Program, Statement};
 use crate::error::{ProblemError, Result, require};
-use crate::formula::{AXIS_NAMES, Uses};
+use crate::formula::{AXIS_NAMES, Id, Node, Uses};
 use crate::json::OneOrMany;
 use crate::limits;
 use crate::sampling::Point;
@@ -92,6 +92,13 @@ impl Problem {
             Ok(Condition { path, text: text.clone(), selector, narrowing: narrowing.clone(), holds: holds.clone() })
         };
         places.into_iter().map(condition).collect()
+    }
+
+    /// `root` on a flat face.
+    pub fn with_normal(&self, root: Id, normal: [f64; 3]) -> Id {
+        self.graph().rewrite(root, &mut |graph, node| {
+            if let Node::Normal(axis) = node { Some(graph.number(normal[axis])) } else { None }
+        })
     }
 
     pub fn is_periodic(&self, axis: usize) -> bool {

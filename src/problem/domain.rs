@@ -4,6 +4,7 @@ use super::spec::DomainSpec;
 use crate::error::{ProblemError, Result, require};
 use crate::formula::{AXIS_NAMES, Scope, TIME};
 use crate::json::Scalar;
+use crate::sampling::Point;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +50,11 @@ impl Domain {
         &self.axes[..self.axes.len() - usize::from(self.has_time())]
     }
 
+    pub fn without_time(&self) -> Self {
+        let [x, y, z, _] = self.ranges;
+        Self { axes: self.space_axes().into(), ranges: [x, y, z, [0.0; 2]] }
+    }
+
     pub fn width(&self, axis: usize) -> f64 {
         self.ranges[axis][1] - self.ranges[axis][0]
     }
@@ -66,6 +72,16 @@ impl Domain {
     /// Whether `at` is in the box, widened by `slack` of its width.
     pub fn contains(&self, at: [f64; 4], slack: f64) -> bool {
         self.axes.iter().all(|&axis| self.normalize(axis, at[axis]).abs() <= 1.0 + 2.0 * slack)
+    }
+
+    /// The point moved towards the centre by far less than any tolerance, so that it is on no test's exact edge.
+    pub fn nudged(&self, mut point: Point) -> Point {
+        for &axis in &self.axes {
+            let step =
+                (1e-9 * (1.0 + 0.3 * axis as f64) * self.width(axis)).max(4.0 * f64::EPSILON * point.at[axis].abs());
+            point.at[axis] += if self.normalize(axis, point.at[axis]) > 0.5 { -step } else { step };
+        }
+        point
     }
 
     /// A point as it appears in a message, such as `x = 0.5, t = 1`.

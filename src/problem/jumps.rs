@@ -41,8 +41,8 @@ impl Problem {
                         require!(
                             !(jumps && before.1[index] && after.1[index]),
                             &equation.path,
-                            "This differentiates something that jumps near {}, which collocation cannot see. \
-                             Smooth the jump with tanh, or solve by finite differences.",
+                            "This differentiates something that jumps near {}, and a derivative at single points misses a jump. \
+                             Smooth it with tanh. Finite differences take a jump in a steady, linear div(K*grad(h)) on a box.",
                             self.domain.describe(point.at)
                         );
                     }

@@ -2,11 +2,13 @@
 
 mod condition;
 mod domain;
+mod initial;
 mod jumps;
 mod level;
 mod operator;
 mod posedness;
 mod program;
+mod query;
 mod region;
 mod site;
 mod spec;
@@ -15,14 +17,15 @@ pub use condition::{Condition, Selector};
 pub use domain::Domain;
 pub use operator::{Input, Linearization, Operator};
 pub use program::{Program, Surface};
+pub use query::Unknowns;
 pub use region::{Piece, Region};
 pub use site::Site;
 pub use spec::*;
 
 use crate::error::{ProblemError, Result, require};
 use crate::field::Field;
-use crate::formula::{Binary, Columns, Graph, Id, Scope, Uses};
-use crate::sampling::{Places, Point};
+use crate::formula::{Binary, Columns, Graph, Id, Jet, Scope, Uses};
+use crate::sampling::Point;
 use crate::{json, limits};
 use serde_json::Value;
 use std::cell::{OnceCell, RefCell, RefMut};
@@ -133,33 +136,9 @@ impl Problem {
         Program::new(&mut self.graph(), &self.fields, roots)
     }
 
-    /// A caller's formula at `places`, and NaN outside the region. Without a surface it may not read an unknown.
-    pub fn evaluate(&self, formula: &str, surface: Option<&dyn Surface>, places: Places) -> Result<Vec<f64>> {
-        Ok(self.evaluate_all(&[formula], surface, places)?.remove(0))
-    }
-
-    /// [`Self::evaluate`] for several formulas, which share their work.
-    pub fn evaluate_all(&self, formulas: &[&str], surface: Option<&dyn Surface>, places: Places) -> Result<Columns> {
-        let read = |formula: &&str| {
-            let scope = &mut *self.scope.borrow_mut();
-            let root = scope.formula(formula, "formula")?;
-            if surface.is_some() {
-                scope.require_no_normal(root, "formula")
-            } else {
-                scope.require_known(root, "formula")
-            }
-        };
-        let program = self.program(&formulas.iter().map(read).collect::<Result<Vec<_>>>()?);
-        let mut columns = vec![Vec::with_capacity(places.count()); formulas.len()];
-        places.in_parts(&mut |part| {
-            let inside = self.region.nearly_contains(part);
-            for (column, values) in columns.iter_mut().zip(program.on(surface.unwrap_or(&|_| f64::NAN), part)) {
-                column.extend(
-                    values.into_iter().zip(&inside).map(|(value, &is_in)| if is_in { value } else { f64::NAN }),
-                );
-            }
-        });
-        Ok(columns)
+    /// Each unknown of `surface` at `points`.
+    pub fn unknowns_at(&self, surface: &dyn Surface, points: &[Point]) -> Columns {
+        surface.jets(&(0..self.unknowns.len()).map(Jet::value).collect::<Vec<_>>(), points.into())
     }
 }
 

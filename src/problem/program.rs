@@ -1,7 +1,7 @@
 //! Formulas compiled for evaluation at points, with their coordinates, fields and unknowns supplied.
 
 use crate::field::Field;
-use crate::formula::{Columns, Graph, Id, Jet, Node, Order, Tape};
+use crate::formula::{Columns, Graph, Id, Jet, Node, Order, TIME, Tape};
 use crate::sampling::Places;
 use std::rc::Rc;
 
@@ -56,6 +56,20 @@ impl Program {
     /// One column per root, with the unknowns or the earlier solution taken from `surface`.
     pub fn on<'a>(&self, surface: &dyn Surface, places: impl Into<Places<'a>>) -> Columns {
         let places = places.into();
+        self.tape.evaluate(places.count(), &self.inputs(surface, places))
+    }
+
+    /// The program at fixed places in space, as a function of time. Fields are evaluated only once.
+    pub fn over_time(&self, places: Places) -> impl FnMut(f64) -> Columns + use<> {
+        let (tape, count, mut inputs) = (self.tape.clone(), places.count(), self.inputs(&|_| f64::NAN, places));
+        let clock = self.leaves.iter().position(|&leaf| leaf == Node::Coordinate(TIME));
+        move |time| {
+            clock.into_iter().for_each(|slot| inputs[slot].fill(time));
+            tape.evaluate(count, &inputs)
+        }
+    }
+
+    fn inputs(&self, surface: &dyn Surface, places: Places) -> Columns {
         let mut inputs = vec![Vec::new(); self.leaves.len()];
         let (mut slots, mut jets) = (Vec::new(), Vec::new());
         for (slot, &leaf) in self.leaves.iter().enumerate() {
@@ -78,6 +92,6 @@ impl Program {
             }
         }
         slots.into_iter().zip(columns).for_each(|(slot, column)| inputs[slot] = column);
-        self.tape.evaluate(places.count(), &inputs)
+        inputs
     }
 }

@@ -4,6 +4,7 @@ use super::region::{Piece, keep};
 use super::{Domain, Problem};
 use crate::formula::TIME;
 use crate::sampling::{Grid, Point, Sequence, linspace};
+use crate::vector::spread;
 
 /// Points tried on each piece, to learn what the boundary is made of.
 const PROBES: usize = 4096;
@@ -38,7 +39,8 @@ fn scatter(within: &Domain, piece: Piece, count: usize, sequence: &mut Sequence)
 }
 
 impl Problem {
-    fn settle(&self, site: Site, within: &Domain, points: Vec<Point>) -> Vec<Point> {
+    /// Puts `points` on the site, and keeps those that belong to it.
+    pub fn settle(&self, site: Site, within: &Domain, points: Vec<Point>) -> Vec<Point> {
         let mut points = self.region.place(site.piece, points);
         if let Some(condition) = site.condition {
             let covered = self.covers(&self.conditions[condition], site.piece, &points);
@@ -78,6 +80,28 @@ impl Problem {
             };
             self.region.pieces().into_iter().map(probe).filter(|(_, points)| points.len() >= FEWEST_HITS).collect()
         })
+    }
+
+    /// At each point, the length over which a cut can make the solution change: its radius plus the distance to it, as
+    /// a share of the box. Near a well that is far shorter than the solution's typical length.
+    pub fn local_lengths(&self, points: &[Point]) -> Vec<f64> {
+        let mut lengths = vec![f64::INFINITY; points.len()];
+        for (piece, probes) in self.probes() {
+            let Piece::Cut(index) = *piece else { continue };
+            let reach = |&axis: &usize| {
+                let shares: Vec<f64> =
+                    probes.iter().take(256).map(|point| point.at[axis] / self.domain.width(axis)).collect();
+                spread(&shares).powi(2)
+            };
+            // A cut that is a single point, on a line, has no radius and bends nothing.
+            let radius = self.domain.space_axes().iter().map(reach).sum::<f64>().sqrt();
+            for (length, (distance, _)) in
+                lengths.iter_mut().zip(self.region.cut(index).offsets(points)).filter(|_| radius > 1e-6)
+            {
+                *length = length.min(radius + distance.abs());
+            }
+        }
+        lengths
     }
 
     /// Every pair of a condition and a piece on which it holds.

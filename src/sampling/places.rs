@@ -1,5 +1,6 @@
 //! Scattered points and tensor grids.
 
+use crate::formula::TIME;
 use std::borrow::Cow;
 
 /// The most points of a grid that are evaluated at once.
@@ -11,6 +12,13 @@ pub struct Point {
     pub at: [f64; 4],
     /// The outward unit normal, on a boundary in space.
     pub normal: [f64; 3],
+}
+
+impl Point {
+    pub fn at_time(mut self, time: f64) -> Self {
+        self.at[TIME] = time;
+        self
+    }
 }
 
 impl From<[f64; 4]> for Point {
@@ -76,6 +84,7 @@ impl<'a> Places<'a> {
     pub fn in_parts(self, visit: &mut dyn FnMut(Places)) {
         match self {
             Self::Scattered(points) => points.chunks(PART / 8).for_each(|part| visit(part.into())),
+            Self::Grid(grid) if grid.count() == 0 => {}
             Self::Grid(grid) if grid.count() <= PART => visit(self),
             Self::Grid(grid) => {
                 let slowest = (0..4).rfind(|&axis| grid.0[axis].len() > 1).unwrap_or(0);

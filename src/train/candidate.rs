@@ -1,0 +1,192 @@
+//! One network in the race: it trains by Gauss–Newton in short rounds, and grows when that stops paying.
+
+use super::collocation::Collocation;
+use super::frequencies;
+use super::monitor::Monitor;
+use super::points::TrainingPoints;
+use super::validation::{Judged, Validation};
+use crate::engine::Cpu;
+use crate::network::{Activation, Network, weight_count};
+use crate::optimizer::{GaussNewton, Step};
+use crate::sampling::Stream;
+use crate::settings::Sampling;
+
+/// Residuals per weight. Three overfit.
+const ROWS_PER_WEIGHT: usize = 5;
+const FEWEST_POINTS: usize = 256;
+/// A network grows only while the budget pays for this many of its iterations.
+const FEWEST_ITERATIONS: f64 = 80.0;
+
+pub struct Candidate {
+    pub network: Network,
+    /// The best that it has been.
+    pub best: Judged,
+    pub points: TrainingPoints,
+    /// The latest training loss.
+    pub loss: f64,
+    /// Its own work so far, and its best residual then, after each round.
+    history: Vec<(f64, f64)>,
+    /// The length of `history` when it last grew.
+    grown_at: usize,
+    /// Rounds since its best residual last fell by a tenth.
+    pub idle_rounds: usize,
+    pub has_diverged: bool,
+    /// The hidden layers that the settings ask for.
+    asked: Option<Vec<usize>>,
+    optimizer: GaussNewton,
+    stream: Stream,
+}
+
+/// The cost of one Gauss–Newton iteration.
+pub fn iteration_work(weights: usize) -> f64 {
+    1.5 * ROWS_PER_WEIGHT as f64 * (weights as f64).powi(3)
+}
+
+/// First-layer slopes for a network that starts knowing only the solution's typical frequencies.
+pub fn steepness(collocation: &Collocation, activation: Activation) -> Vec<f64> {
+    let slope = |frequency: f64| {
+        if activation == Activation::Sine { 1.5 * frequency + 1.0 } else { (0.5 * frequency).clamp(2.0, 8.0) }
+    };
+    collocation.scales.frequencies(&collocation.within).into_iter().map(slope).collect()
+}
+
+impl Candidate {
+    /// A new network with this activation.
+    pub fn start(collocation: &Collocation, activation: Activation, stream: &mut Stream) -> Network {
+        let blank =
+            |hidden: &[usize]| Network::new(&collocation.within, hidden, activation, &collocation.scales.unknowns);
+        let usual: &[usize] = if collocation.within.axes.len() == 1 { &[8, 8] } else { &[12, 12, 12] };
+        match collocation.settings.layers() {
+            // A single sine layer gets its neurons one search at a time, from one slow wave.
+            None | Some([_]) if activation == Activation::Sine => blank(&[1]).with_spread_weights(&[1.0; 4], stream),
+            asked => blank(asked.unwrap_or(usual)).with_spread_weights(&steepness(collocation, activation), stream),
+        }
+    }
+
+    pub fn new(
+        collocation: &Collocation,
+        mut network: Network,
+        validation: &Validation,
+        monitor: &Monitor,
+        seed: u64,
+    ) -> Self {
+        let (stream, asked) = (Stream::new(seed, "candidate"), collocation.settings.layers().map(<[usize]>::to_vec));
+        network.rescale(&collocation.scales.unknowns);
+        let best = validation.judge(collocation, &network, monitor);
+        Self {
+            history: vec![(0.0, best.residual)],
+            points: TrainingPoints::new(collocation.sampling(Sampling::Adaptive)),
+            loss: best.residual.powi(2),
+            grown_at: 0,
+            idle_rounds: 0,
+            has_diverged: false,
+            optimizer: GaussNewton::default(),
+            network,
+            best,
+            asked,
+            stream,
+        }
+    }
+
+    pub fn work(&self) -> f64 {
+        self.history[self.history.len() - 1].0
+    }
+
+    /// The work that it gets before it is compared, in a race with this allowance.
+    pub fn trial(&self, allowance: f64) -> f64 {
+        allowance * if self.is_sine_layer() { 0.02 } else { 0.05 }
+    }
+
+    /// Its best residual once it had done this much work.
+    pub fn residual_after(&self, work: f64) -> f64 {
+        self.history.iter().find(|&&(own, _)| own >= work).map_or(self.best.residual, |&(_, residual)| residual)
+    }
+
+    pub fn is_sine_layer(&self) -> bool {
+        self.network.activation == Activation::Sine && self.network.hidden().len() == 1
+    }
+
+    /// Trains for a few iterations, but not past the work `until`.
+    pub async fn round(
+        &mut self,
+        collocation: &Collocation<'_>,
+        validation: &Validation,
+        monitor: &Monitor<'_>,
+        until: f64,
+    ) {
+        let start = monitor.work();
+        let has_grown = self.grow(collocation, validation, monitor, until);
+        let interior = ROWS_PER_WEIGHT * self.network.weights.len() / collocation.groups[0].rule.rows();
+        let counts = collocation.counts(interior.max(FEWEST_POINTS));
+        self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream);
+        let mut weights = self.network.weights.clone();
+
+        let mut engine = Cpu::double(&self.network, &self.points.terms, monitor.meter());
+        for _ in 0..if has_grown { 12 } else { 5 } {
+            match self.optimizer.step(&mut engine, &mut weights).await {
+                Step::Moved { loss } => self.loss = loss,
+                step => {
+                    self.has_diverged = step == Step::Diverged;
+                    break;
+                }
+            }
+            monitor.count_iteration();
+            if monitor.work() >= until || self.loss.sqrt() < 0.1 * monitor.tolerance() {
+                break;
+            }
+        }
+        self.network.weights = weights;
+        let judged = validation.judge(collocation, &self.network, monitor);
+        if judged.residual < self.best.residual {
+            self.best = judged;
+        }
+        self.history.push((self.work() + monitor.work() - start, self.best.residual));
+        self.idle_rounds =
+            self.history.iter().filter(|&&(_, residual)| residual < 1.1 * self.best.residual).count() - 1;
+    }
+
+    /// A sine layer grows whenever a round gains little. Other networks widen only after a long plateau.
+    fn grow(&mut self, collocation: &Collocation, validation: &Validation, monitor: &Monitor, until: f64) -> bool {
+        let rounds = self.history.len() - 1;
+        let gain_over = |span: usize| {
+            (rounds >= self.grown_at + span).then(|| self.history[rounds - span].1 / self.history[rounds].1)
+        };
+        let hidden: Vec<usize> = match (self.is_sine_layer(), &self.asked) {
+            (true, _) if rounds == 0 || gain_over(1).is_some_and(|gain| gain < 1.25) => {
+                let width = self.network.hidden()[0];
+                vec![(width + (width / 3).max(3)).min(self.asked.as_ref().map_or(usize::MAX, |layers| layers[0]))]
+            }
+            (false, None) if gain_over(8).is_some_and(|gain| gain < 1.5) => {
+                self.network.hidden().iter().map(|width| width + width / 4).collect()
+            }
+            _ => return false,
+        };
+        let weights = weight_count(&[&self.network.widths[..1], &hidden, &[self.network.scales.len()]].concat());
+        let is_affordable = iteration_work(weights) * FEWEST_ITERATIONS < monitor.budget()
+            && iteration_work(weights) * 20.0 < until - monitor.work();
+        if hidden == self.network.hidden() || !(is_affordable || self.asked.is_some()) {
+            return false;
+        }
+        self.network = if self.is_sine_layer() {
+            let (added, expected) =
+                (hidden[0] - self.network.hidden()[0], collocation.scales.frequencies(&collocation.within));
+            frequencies::grow(&self.network, &validation.terms, added, &expected, monitor, &mut self.stream)
+        } else {
+            self.network.widened(&hidden, &steepness(collocation, self.network.activation), &mut self.stream)
+        };
+        self.optimizer = GaussNewton::default();
+        self.grown_at = rounds;
+        true
+    }
+
+    /// Carries on under the collocation's new scales.
+    pub fn rescale(&mut self, collocation: &Collocation, validation: &Validation, monitor: &Monitor) {
+        self.network.rescale(&collocation.scales.unknowns);
+        let judged = validation.judge(collocation, &self.best.network, monitor);
+        let change = judged.residual / self.best.residual;
+        self.history.iter_mut().filter(|_| change.is_normal()).for_each(|(_, residual)| *residual *= change);
+        self.best = judged;
+        self.optimizer = GaussNewton::default();
+        self.points.clear();
+    }
+}

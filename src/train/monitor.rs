@@ -1,0 +1,92 @@
+//! Counts work and iterations, and tells the caller how training is going.
+
+use crate::settings::Effort;
+use crate::solution::{Form, TermResidual};
+use serde::Serialize;
+use std::cell::Cell;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TrainingProgress"))]
+pub struct Progress {
+    pub iterations: usize,
+    /// The share of the effort or of the optimizers' iterations that is spent. A run may stop early.
+    pub fraction: f64,
+    /// What is being trained, and how.
+    pub stage: String,
+    /// The sum of the weighted terms, on fresh points.
+    pub loss: f64,
+    pub terms: Vec<TermResidual>,
+}
+
+/// Hears of each advance, and can ask for the solution so far.
+pub type Observer<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> Form);
+
+pub struct Monitor<'a> {
+    pub effort: Effort,
+    work: Cell<f64>,
+    iterations: Cell<usize>,
+    observer: Observer<'a>,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(effort: Effort, observer: Observer<'a>) -> Self {
+        Self { effort, work: Cell::new(0.0), iterations: Cell::new(0), observer }
+    }
+
+    /// Work is counted in floating-point operations of a matrix product. A laptop core does about 17e9 a second.
+    pub fn budget(&self) -> f64 {
+        match self.effort {
+            Effort::Quick => 30e9,
+            Effort::Standard => 230e9,
+            Effort::Thorough => 1800e9,
+        }
+    }
+
+    /// A scaled residual that is good enough, however much work it took.
+    pub fn final_tolerance(&self) -> f64 {
+        match self.effort {
+            Effort::Quick => 1e-4,
+            Effort::Standard => 1e-6,
+            Effort::Thorough => 1e-8,
+        }
+    }
+
+    /// The residual to stop at now. It is tighter early on: more digits are taken while they are cheap.
+    pub fn tolerance(&self) -> f64 {
+        self.final_tolerance() * (self.work() / self.budget()).powf(1.3).max(1e-3)
+    }
+
+    pub fn work(&self) -> f64 {
+        self.work.get()
+    }
+
+    /// What an engine adds its work to.
+    pub fn meter(&self) -> &Cell<f64> {
+        &self.work
+    }
+
+    pub fn charge(&self, work: f64) {
+        self.work.update(|spent| spent + work);
+    }
+
+    pub fn iterations(&self) -> usize {
+        self.iterations.get()
+    }
+
+    pub fn count_iteration(&self) {
+        self.iterations.update(|count| count + 1);
+    }
+
+    /// Reports to the observer. Without a `fraction`, it is the share of the budget spent.
+    pub fn tell(
+        &self,
+        stage: String,
+        fraction: Option<f64>,
+        loss: f64,
+        terms: Vec<TermResidual>,
+        form: &dyn Fn() -> Form,
+    ) {
+        let fraction = fraction.unwrap_or(self.work() / self.budget()).min(1.0);
+        (self.observer)(&Progress { iterations: self.iterations(), fraction, stage, loss, terms }, form);
+    }
+}

@@ -1,0 +1,132 @@
+//! The default training: a sine layer and a tanh network race, and work goes to whichever looks set to end lowest.
+
+use super::Trained;
+use super::candidate::Candidate;
+use super::collocation::Collocation;
+use super::monitor::Monitor;
+use super::validation::{Judged, Validation};
+use crate::network::{Activation, Network};
+use crate::sampling::Stream;
+use crate::solution::StopReason;
+
+/// A candidate that has not improved for this many rounds has stalled.
+const STALLED_ROUNDS: usize = 30;
+const MOST_RESCALES: usize = 4;
+
+pub struct Race<'a> {
+    collocation: Collocation<'a>,
+    validation: Validation,
+    candidates: Vec<Candidate>,
+    /// The work that the race may use, over which the trials' shares are counted.
+    allowance: f64,
+    /// The leader's residual at which the scales are next measured.
+    rescale_below: f64,
+    rescales: usize,
+}
+
+impl<'a> Race<'a> {
+    /// `warm` stands in for the new network of its activation.
+    pub fn new(
+        collocation: Collocation<'a>,
+        mut warm: Option<Network>,
+        allowance: f64,
+        monitor: &Monitor,
+        stream: &mut Stream,
+    ) -> Self {
+        let validation = Validation::new(&collocation, monitor, stream);
+        let activations = match (collocation.settings.activation(), collocation.settings.layers()) {
+            (Some(activation), _) => vec![activation],
+            (None, Some(_)) => vec![Activation::Tanh],
+            (None, None) => vec![Activation::Sine, Activation::Tanh],
+        };
+        let enter = |activation| {
+            let network = warm
+                .take_if(|warm| warm.activation == activation)
+                .unwrap_or_else(|| Candidate::start(&collocation, activation, stream));
+            Candidate::new(&collocation, network, &validation, monitor, stream.word())
+        };
+        let candidates: Vec<Candidate> = activations.into_iter().map(enter).collect();
+        let rescale_below = 0.2 * candidates[0].best.residual;
+        Self { collocation, validation, candidates, allowance, rescale_below, rescales: 0 }
+    }
+
+    fn leader(&self) -> &Candidate {
+        self.candidates.iter().fold(&self.candidates[0], |best, other| {
+            if other.best.residual < best.best.residual { other } else { best }
+        })
+    }
+
+    pub fn best(&self) -> &Judged {
+        &self.leader().best
+    }
+
+    /// Trains until the residual is within the monitor's tolerance, or the monitor's work reaches `until`.
+    pub async fn run(&mut self, monitor: &Monitor<'_>, until: f64, tell: &dyn Fn(&Judged)) -> StopReason {
+        loop {
+            if self.best().residual < monitor.tolerance() {
+                return StopReason::Converged;
+            }
+            if monitor.work() >= until {
+                return StopReason::Effort;
+            }
+            let Some(next) = self.next() else {
+                let has_diverged = self.leader().has_diverged;
+                return if has_diverged { StopReason::Diverged } else { StopReason::Stalled };
+            };
+            self.candidates[next].round(&self.collocation, &self.validation, monitor, until).await;
+            self.rescale(monitor);
+            tell(self.best());
+        }
+    }
+
+    /// The candidate that has had less work runs if it compares well with what the other had reached on as little. The
+    /// further behind it is in work, the worse it may be, and so the runner-up comes back while the leader goes on.
+    fn next(&self) -> Option<usize> {
+        let is_running = |&index: &usize| {
+            !self.candidates[index].has_diverged && self.candidates[index].idle_rounds < STALLED_ROUNDS
+        };
+        let mut running: Vec<usize> = (0..self.candidates.len()).filter(is_running).collect();
+        if let Some(&index) =
+            running.iter().find(|&&index| self.candidates[index].work() < self.candidates[index].trial(self.allowance))
+        {
+            return Some(index);
+        }
+
+        let &[a, b] = &running[..] else { return running.pop() };
+        let (behind, ahead) = if self.candidates[a].work() <= self.candidates[b].work() { (a, b) } else { (b, a) };
+        let (follower, other) = (&self.candidates[behind], &self.candidates[ahead]);
+        // A tanh network can sit on a plateau for a long time, and a sine layer seldom does.
+        let patience = if follower.is_sine_layer() { 0.1 } else { 1.0 };
+        let margin = (other.work() / follower.work()).powf(patience);
+        Some(if follower.best.residual < margin * other.residual_after(follower.work()) { behind } else { ahead })
+    }
+
+    /// The first scales are guesses. Once the leader has the solution's rough shape, it gives better ones.
+    fn rescale(&mut self, monitor: &Monitor) {
+        if self.rescales == MOST_RESCALES || self.best().residual > self.rescale_below {
+            return;
+        }
+        self.rescales += 1;
+        let points = &self.validation.terms[0].points;
+        let measured = self.collocation.scales.measure(&self.best().network, &points[..points.len().min(1024)]);
+        if measured.distance(&self.collocation.scales) > 2.0 {
+            self.collocation.scales = measured;
+            self.validation.reweigh(&self.collocation);
+            self.candidates
+                .iter_mut()
+                .for_each(|candidate| candidate.rescale(&self.collocation, &self.validation, monitor));
+        }
+        self.rescale_below = 0.2 * self.best().residual;
+    }
+
+    pub fn finish(&self, stop_reason: StopReason) -> Trained {
+        let leader = self.leader();
+        Trained::new(
+            leader.best.clone(),
+            stop_reason,
+            leader.loss,
+            self.collocation.describe(leader.points.counts, leader.points.sampling),
+            &leader.points.terms,
+        )
+    }
+}
