@@ -1,0 +1,11 @@
+import { buildModule } from "./steps.js";
+import { run, runPackage, WASM_TARGET } from "./tools.js";
+
+// The type checker reads the module's generated bindings.
+buildModule();
+run("cargo", "fmt", "--check");
+run("cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings");
+run("cargo", "clippy", "--locked", "--all-targets", "--target", WASM_TARGET, "--", "-D", "warnings");
+runPackage("prettier/bin/prettier.cjs", "--check", "**/*.{ts,js,css,html}");
+runPackage("eslint/bin/eslint.js", "--max-warnings=0");
+runPackage("typescript/bin/tsc");

@@ -1,0 +1,69 @@
+// The two things that differ between Node and browsers: reading the wasm file, and starting a worker.
+
+import type { Reply, Request } from "./messages.js";
+
+/** The bundled text of `worker.ts`, filled in by the build. */
+declare const WORKER_SOURCE: string;
+
+export interface Thread {
+  send(request: Request): void;
+  /** Whether the worker keeps a Node process alive. */
+  hold(isBusy: boolean): void;
+  stop(): void;
+}
+
+export interface Platform {
+  cores: number;
+  read(url: URL): Promise<BufferSource>;
+  start(hear: (reply: Reply) => void): Thread;
+}
+
+/** The name is computed so that bundlers for the web leave it alone. */
+function builtin<Module>(name: string): Promise<Module> {
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ `node:${name}`) as Promise<Module>;
+}
+
+async function node(): Promise<Platform> {
+  const { Worker } = await builtin<typeof import("node:worker_threads")>("worker_threads");
+  const { readFile } = await builtin<typeof import("node:fs/promises")>("fs/promises");
+  const { availableParallelism } = await builtin<typeof import("node:os")>("os");
+  const source = `const port = require("node:worker_threads").parentPort;${WORKER_SOURCE}`;
+  return {
+    cores: availableParallelism(),
+    read: (url) => readFile(url),
+    start(hear) {
+      // The parent's flags, such as --input-type, would change how the source is read.
+      const worker = new Worker(source, { eval: true, execArgv: [] });
+      worker.on("message", hear).on("error", (error) => hear({ failure: String(error) }));
+      return {
+        send: (request) => worker.postMessage(request),
+        hold: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
+        stop: () => void worker.terminate(),
+      };
+    },
+  };
+}
+
+function browser(): Platform {
+  // A worker's script must share the page's origin, and a Blob does even when the library does not.
+  const url = URL.createObjectURL(new Blob([`const port = self;${WORKER_SOURCE}`], { type: "text/javascript" }));
+  return {
+    cores: navigator.hardwareConcurrency,
+    // Not streamed, since some course hosts serve .wasm with the wrong type.
+    async read(url) {
+      const response = await fetch(url);
+      if (!response.ok) throw new Error(`Could not download ${url.href}: status ${response.status}.`);
+      return response.arrayBuffer();
+    },
+    start(hear) {
+      const worker = new Worker(url);
+      worker.onmessage = (event: MessageEvent<Reply>) => hear(event.data);
+      worker.onerror = (event) => hear({ failure: event.message || "the page does not allow it to start" });
+      return { send: (request) => worker.postMessage(request), hold: () => undefined, stop: () => worker.terminate() };
+    },
+  };
+}
+
+export function detectPlatform(): Promise<Platform> {
+  return typeof Worker === "undefined" ? node() : Promise.resolve(browser());
+}
