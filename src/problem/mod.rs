@@ -51,7 +51,7 @@ pub struct Problem {
     pub conditions: Vec<Condition>,
     /// For each unknown, its formula if one is given.
     pub exact: Vec<Option<Id>>,
-    is_manufactured: bool,
+    pub is_manufactured: bool,
     fields: Rc<[Field]>,
     /// The graph only ever grows, so solvers add to it through a shared problem.
     scope: RefCell<Scope>,

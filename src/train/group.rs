@@ -70,7 +70,8 @@ impl Group {
                 Coupling::Pairs,
             );
         }
-        let place = condition.map(|condition| format!(" on {}", condition.text)).unwrap_or_default();
+        let source = if problem.is_manufactured { " + source" } else { "" };
+        let place = condition.map_or(source.into(), |condition| format!("{source} on {}", condition.text));
         let statements = problem.statements_at(site).iter();
         let rows = statements
             .map(|own| (own.residual, Label { path: own.path.clone(), name: format!("{}{place}", own.text) }));

@@ -157,6 +157,7 @@ async fn collocate(
             (format!("{}, Gauss–Newton", describe(&best.network)), || Form::Networks(vec![best.network.clone()]));
         monitor.tell(stage, None, best.residual.powi(2), best.terms.clone(), &form);
     };
+    tell(race.best());
     for (share, lost_above) in LOST {
         let stop_reason = race.run(monitor, share * monitor.budget(), &tell).await;
         if stop_reason != StopReason::Converged && race.best().residual > lost_above && windows::can_march(problem) {

@@ -100,6 +100,7 @@ pub async fn run(
     tell: &dyn Fn(&Judged, &str, f64),
 ) -> Outcome {
     let best = course.judge(&network);
+    tell(&best, "starting", 0.0);
     let (ceiling, mut planned) = (BLOW_UP * best.residual.max(1.0), 0);
     let mut outcome = Outcome { loss: best.residual.powi(2), best, stop_reason: StopReason::Iterations };
     let total: usize = stages.iter().filter_map(|(settings, _)| settings.iterations).sum();

@@ -27,7 +27,7 @@ function box(
 ): TemplateResult {
   const error = sheet.error && isUnder(sheet.error.path, path) ? sheet.error : undefined;
   sheet.hasShownError ||= error !== undefined;
-  const value = String((valueAt(sheet.problem, path) ?? "") as string | number);
+  const value = String((valueAt(sheet.problem, path) as string | number | undefined) ?? "");
   const change = (event: Event): void => sheet.set(path, read(textOf(event)));
   return html`<pinn-formula
     .label=${label}

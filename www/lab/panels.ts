@@ -26,7 +26,7 @@ export interface Panel {
   lines?: LineData | undefined;
 }
 
-const MAP_POINTS = 144;
+const MAP_POINTS = 180;
 const LINE_POINTS = 800;
 /** Training points within this share of a slice are drawn on it. */
 const SLAB = 0.06;

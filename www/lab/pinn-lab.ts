@@ -180,7 +180,10 @@ export class PinnLab extends LitElement {
       <form class="card side" @submit=${submit}>
         ${this.#chooser()}
         <p class="note">${problem.description}</p>
-        <div class="equations">${problem.equations.map((text) => html`<pinn-math .text=${text}></pinn-math>`)}</div>
+        <div class="equations">
+          ${problem.equations.map((text) => html`<pinn-math .text=${text}></pinn-math>`)}
+          ${problem.manufactured ? html`<small>plus a manufactured source</small>` : nothing}
+        </div>
         <button type="button" aria-expanded=${this.isEditing} @click=${() => (this.isEditing = !this.isEditing)}>
           ${this.isEditing ? "Close the editor" : "Edit the problem"}
         </button>
@@ -201,8 +204,9 @@ export class PinnLab extends LitElement {
               </form>`
             : nothing
         }
-        ${run ? html`${verdictView(run)}<pinn-pictures class="card" .run=${run}></pinn-pictures>${lossView(run)}` : nothing}
+        ${run ? html`${verdictView(run)}<pinn-pictures class="card" .run=${run}></pinn-pictures>` : nothing}
       </div>
+      ${run ? lossView(run) : nothing}
     </div>`;
   }
 }

@@ -83,7 +83,7 @@ function lossData(history: Moment[]): LineData {
 
 export function lossView({ history, solution, phase }: Run): TemplateResult {
   return html`<figure class="card loss">
-    <figcaption>Each loss term: scaled residual on fresh points</figcaption>
+    <figcaption>Loss terms <small>Scaled residuals on fresh points</small></figcaption>
     <pinn-lines .data=${guard([history], () => lossData(history))} label="Loss terms against iterations"></pinn-lines>
     ${phase === "checking" || phase === "finished" ? html`<p class="note">${solution?.report.stopMessage}</p>` : nothing}
   </figure>`;

@@ -62,7 +62,7 @@ function exchange(slot: Slot, request: Request, { onProgress, signal }: CallOpti
     };
     const fail = (error: unknown): void => {
       end(retire);
-      reject(error as Error);
+      reject(error);
     };
     const abort = (): void => fail(signal?.reason);
     signal?.addEventListener("abort", abort);

@@ -40,18 +40,26 @@ function shareOf(value: number, [low, high]: [number, number]): number {
   return (value - low) / (high - low);
 }
 
-function tickMarks(range: [number, number], count: number): TemplateResult[] {
-  return ticks(...range, count).map(
+function tickMarks(range: [number, number], values: number[]): TemplateResult[] {
+  return values.map(
     (value) => html`<span style="--at: ${100 * shareOf(value, range)}%">${formatWithin(value, range)}</span>`,
   );
+}
+
+/** The ends and the middle, with a value that is 0 for all that the colours can show written as 0. */
+function barTicks([low, high]: [number, number]): number[] {
+  return [low, (low + high) / 2, high].map((value) => (Math.abs(value) < (high - low) / 500 ? 0 : value));
 }
 
 function contourPath({ values, x, y, range }: MapData): string {
   const lines = contours()
     .size([x.count, y.count])
     .thresholds(ticks(...range, 8))(Array.from(values));
-  const isInner = ([i, j]: number[]): boolean => i > 0.5 && j > 0.5 && i < x.count - 0.5 && j < y.count - 0.5;
-  // The rings close along the frame, where no line is wanted.
+  const hasValue = (i: number, j: number): boolean =>
+    i >= 0 && i < x.count && Number.isFinite(values[Math.floor(j) * x.count + Math.floor(i)]);
+  // The rings close along the frame and the region's edge, where no line is wanted.
+  const isInner = ([i, j]: number[]): boolean =>
+    [-1, 1].every((side) => hasValue(i + side, j) && hasValue(i, j + side));
   const trace = (ring: number[][]): string =>
     ring
       .map((point, index) => {
@@ -90,7 +98,9 @@ export class MapPlot extends LitElement {
     const digits = Math.max(...ticks(...y.range, rows).map((value) => formatWithin(value, y.range).length));
     const description = `${this.label}, from ${formatWithin(range[0], range)} to ${formatWithin(range[1], range)}`;
     return html`
-      <div class="ticks y" style="--digits: ${digits}">${tickMarks(y.range, rows)}<i>${y.label}</i></div>
+      <div class="ticks y" style="--digits: ${digits}">
+        ${tickMarks(y.range, ticks(...y.range, rows))}<i>${y.label}</i>
+      </div>
       <div
         class="picture"
         style="aspect-ratio: ${aspect}"
@@ -105,9 +115,9 @@ export class MapPlot extends LitElement {
         </svg>
         ${this.reading ? html`<output>${this.reading}</output>` : nothing}
       </div>
-      <div class="ticks x">${tickMarks(x.range, 4)}<i>${x.label}</i></div>
+      <div class="ticks x">${tickMarks(x.range, ticks(...x.range, 4))}<i>${x.label}</i></div>
       <div class="bar" style="background: linear-gradient(to right, ${colours})"></div>
-      <div class="ticks scale">${tickMarks(range, 3)}</div>
+      <div class="ticks scale">${tickMarks(range, barTicks(range))}</div>
     `;
   }
 

@@ -1,4 +1,4 @@
-//! The discrete-time method (Mishra et al., section 2.3): a network of space alone gives every stage of an implicit
+//! The discrete-time method of Mishra et al.: a network of space alone gives every stage of an implicit
 //! Gauss–Legendre Runge–Kutta step.
 
 mod adaptive;
