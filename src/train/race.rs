@@ -11,6 +11,8 @@ use crate::solution::StopReason;
 
 /// A candidate that has not improved for this many rounds has stalled.
 const STALLED_ROUNDS: usize = 30;
+/// A candidate this many times worse than the other waits until that one stalls.
+const HOPELESS: f64 = 100.0;
 const MOST_RESCALES: usize = 4;
 
 pub struct Race<'a> {
@@ -96,9 +98,10 @@ impl<'a> Race<'a> {
         let (behind, ahead) = if self.candidates[a].work() <= self.candidates[b].work() { (a, b) } else { (b, a) };
         let (follower, other) = (&self.candidates[behind], &self.candidates[ahead]);
         // A tanh network can sit on a plateau for a long time, and a sine layer seldom does.
-        let patience = if follower.is_sine_layer() { 0.1 } else { 1.0 };
+        let patience = if follower.is_sine_layer() { 0.6 } else { 1.0 };
         let margin = (other.work() / follower.work()).powf(patience);
-        Some(if follower.best.residual < margin * other.residual_after(follower.work()) { behind } else { ahead })
+        let bar = (margin * other.residual_after(follower.work())).min(HOPELESS * other.best.residual);
+        Some(if follower.best.residual < bar { behind } else { ahead })
     }
 
     /// The first scales are guesses. Once the leader has the solution's rough shape, it gives better ones.
