@@ -2,7 +2,7 @@
 
 import { buildAll } from "./steps.js";
 
-const SECTIONS = ["speed", "papers", "recipes", "problems"];
+const SECTIONS = ["speed", "papers", "recipes", "problems", "launches"];
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SECTIONS.includes(name));
 if (unknown) {
@@ -10,7 +10,11 @@ if (unknown) {
   process.exit(1);
 }
 await buildAll();
-const sections = { ...(await import("../bench/speed.js")), ...(await import("../bench/accuracy.js")) };
+const sections = {
+  ...(await import("../bench/speed.js")),
+  ...(await import("../bench/accuracy.js")),
+  ...(await import("../bench/launches.js")),
+};
 for (const [name, section] of Object.entries(sections)) {
   if (asked.length === 0 || asked.includes(name)) await section();
 }

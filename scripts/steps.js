@@ -1,19 +1,38 @@
 // The steps of a build: the wasm module, the library in pkg/, and the site in dist/.
 
-import { cpSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, rmSync, statSync } from "node:fs";
 import { ensureBuildTools, run, runPackage, WASM_TARGET } from "./tools.js";
 
-const COMPILED = `target/${WASM_TARGET}/release/pinnlab.wasm`;
-const MODULE = "pkg/pinnlab.wasm";
+const LIBRARY_FILES = ["pinnlab.js", "pinnlab.wasm", "pinnlab-gpu.js", "pinnlab-gpu.wasm"];
 
-export function buildModule() {
+/** Builds a wasm module into pkg/, and its bindings into target/bindings/. With no options it is the CPU module. */
+export function buildModule({ name = "pinnlab", profile = "release", features = "" } = {}) {
   ensureBuildTools();
-  run("cargo", "build", "--locked", "--release", "--lib", "--target", WASM_TARGET);
-  if (existsSync(MODULE) && existsSync("target/bindings") && statSync(MODULE).mtimeMs > statSync(COMPILED).mtimeMs)
-    return;
-  run("wasm-bindgen", COMPILED, "--target", "web", "--omit-default-module-path", "--out-dir", "target/bindings");
-  mkdirSync("pkg", { recursive: true });
-  runPackage("binaryen/bin/wasm-opt", "-O2", "target/bindings/pinnlab_bg.wasm", "-o", MODULE);
+  run("cargo", "build", "--locked", "--lib", "--target", WASM_TARGET, "--profile", profile, "--features", features);
+  const [compiled, bound, module] = [
+    `target/${WASM_TARGET}/${profile}/pinnlab.wasm`,
+    `target/bindings/${name}_bg.wasm`,
+    `pkg/${name}.wasm`,
+  ];
+  if ([bound, module].every((path) => existsSync(path) && statSync(path).mtimeMs > statSync(compiled).mtimeMs)) return;
+  run(
+    "wasm-bindgen",
+    compiled,
+    "--target",
+    "web",
+    "--omit-default-module-path",
+    "--out-dir",
+    "target/bindings",
+    "--out-name",
+    name,
+  );
+  // Sorted by name, similar functions lie together and compress better.
+ runPackage("binaryen/bin/wasm-opt", "-Oz", "--reorder-functions-by-name", bound, "-o", module);
+}
+
+/** The WebGPU module is copied if it has been built. */
+export function copyLibrary() {
+  for (const name of LIBRARY_FILES.filter((own) => existsSync(`pkg/${own}`))) cpSync(`pkg/${name}`, `dist/${name}`);
 }
 
 export async function bundle() {
@@ -35,7 +54,7 @@ export async function bundle() {
     define,
   });
   cpSync("www/index.html", "dist/index.html");
-  for (const name of ["pinnlab.js", "pinnlab.wasm"]) cpSync(`pkg/${name}`, `dist/${name}`);
+  copyLibrary();
 }
 
 export async function buildAll() {

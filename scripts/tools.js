@@ -1,7 +1,7 @@
 // Runs programs, and installs the ones that a fresh machine lacks. Cargo's go under target/tools.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -72,4 +72,21 @@ export function ensureBuildTools() {
 
 export function ensureTestTools() {
   ensureCrate("wasm-pack", "wasm-pack", WASM_PACK_VERSION);
+}
+
+/**
+ * Runs Rust tests in headless Chrome, with the flags in webdriver.json.
+ * @param {string[]} args
+ */
+export function runInBrowser(...args) {
+  // Without a chromedriver on the path, wasm-pack downloads one.
+  const mode = ask("chromedriver", "--version") ? "no-install" : "normal";
+  process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "1200";
+  run("wasm-pack", "test", "--mode", mode, "--headless", "--chrome", ".", ...args);
+}
+
+/** @param {string[]} folders */
+export function runNodeTests(...folders) {
+  const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  run(process.execPath, "--test", "--test-concurrency=1", ...files.filter((name) => name.endsWith(".test.js")));
 }

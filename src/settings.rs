@@ -38,12 +38,13 @@ pub enum Effort {
     Thorough,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
     Auto,
     Cpu,
+    Webgpu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -199,6 +200,20 @@ impl Settings {
 impl OptimizerSettings {
     pub fn of(kind: OptimizerKind) -> Self {
         Self { kind, iterations: None, rate: None, line_searches: None }
+    }
+
+    pub fn with_defaults(self) -> Self {
+        match self.kind {
+            OptimizerKind::Adam => {
+                Self { iterations: self.iterations.or(Some(2000)), rate: self.rate.or(Some(1e-3)), ..self }
+            }
+            OptimizerKind::Lbfgs => Self {
+                iterations: self.iterations.or(Some(2000)),
+                line_searches: self.line_searches.or(Some(25)),
+                ..self
+            },
+            OptimizerKind::GaussNewton => Self { iterations: self.iterations.or(Some(100)), ..self },
+        }
     }
 
     fn validate(&self, path: &str) -> Result<()> {

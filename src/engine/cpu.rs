@@ -1,9 +1,9 @@
 //! The fused SIMD engine. Each block of points goes forward, through the residual's tape and back while it is in cache.
 
 use super::normal::Accumulator;
-use super::{Coupling, Engine, NormalEquations, Term};
+use super::{Coupling, Engine, LeastSquares, NormalEquations, Term};
 use crate::formula::{BLOCK, Block, Columns};
-use crate::network::{Channels, Lanes, Network, Pass, Target, Weights};
+use crate::network::{Lanes, Network, Pass, Target, Weights};
 use crate::problem::Input;
 use crate::vector::{add_scaled, dot};
 use bytemuck::cast_slice_mut;
@@ -17,6 +17,8 @@ pub struct Cpu<'a, V> {
     network: &'a Network,
     terms: &'a [Term],
     work: &'a Cell<f64>,
+    /// Layers below this keep the network's own weights, and calls leave them out.
+    lowest: usize,
     precision: PhantomData<V>,
 }
 
@@ -25,6 +27,7 @@ struct Visit<'a, V: Lanes> {
     term: &'a Term,
     weights: &'a Weights<V>,
     pass: Pass<'a, V>,
+    lowest: usize,
     registers: Vec<Block>,
     /// For each row: its weights, with the sign that a pair needs, and its weighted residuals.
     factors: Vec<Block>,
@@ -99,35 +102,70 @@ impl<V: Lanes> Visit<'_, V> {
             let (seed, partial) = (&self.by_output[output], &self.registers[register]);
             self.by_jet[jet].iter_mut().enumerate().for_each(|(i, sum)| *sum += seed[i] * partial[i]);
         }
-        self.pass.backward(self.weights, &self.by_jet, target);
+        self.pass.backward(self.weights, self.lowest, &self.by_jet, target);
     }
 }
 
 impl<'a> Cpu<'a, f64x2> {
     pub fn double(network: &'a Network, terms: &'a [Term], work: &'a Cell<f64>) -> Self {
-        Self { network, terms, work, precision: PhantomData }
+        Self { network, terms, work, lowest: 0, precision: PhantomData }
     }
 }
 
 impl<'a> Cpu<'a, f32x4> {
     /// Twice as fast, and precise enough for Adam. Residuals are still formed in f64.
     pub fn single(network: &'a Network, terms: &'a [Term], work: &'a Cell<f64>) -> Self {
-        Self { network, terms, work, precision: PhantomData }
+        Self { network, terms, work, lowest: 0, precision: PhantomData }
     }
 }
 
 impl<V: Lanes> Cpu<'_, V> {
+    pub fn last_layer_only(self) -> Self {
+        Self { lowest: self.network.hidden().len(), ..self }
+    }
+
+    /// The first of the network's weights that calls are about.
+    pub fn first_trained(&self) -> usize {
+        self.network.layer(self.lowest).start
+    }
+
+    fn trained(&self) -> usize {
+        self.network.weights.len() - self.first_trained()
+    }
+
+    fn sweep_work(&self, cost: fn(usize) -> usize) -> f64 {
+        let of_term = |term: &Term| {
+            let channels = term.channels(&self.network.domain).count();
+            let passes = self.network.work(channels) + (cost(term.rule.rows()) * channels * 7 * self.trained()) as f64;
+            let each = passes * (V::COUNT as f64 / f64x2::COUNT as f64) + term.rule.operator.state.work();
+            each * term.points.len().next_multiple_of(BLOCK) as f64
+        };
+        self.terms.iter().map(of_term).sum()
+    }
+
+    pub fn gradient_work(&self) -> f64 {
+        self.sweep_work(|_| 1)
+    }
+
+    /// The work of multiplying out JᵀJ.
+    pub fn normal_work(&self) -> f64 {
+        self.terms.iter().map(Term::entries).sum::<usize>() as f64 * (self.trained() as f64).powi(2)
+    }
+
     /// Visits every block. `cost` gives the backward passes that a term with so many rows will take.
     fn sweep(&mut self, weights: &[f64], cost: fn(usize) -> usize, visit: &mut dyn FnMut(&mut Visit<V>)) {
-        let (network, weights) = (self.network, Weights::new(self.network, weights));
+        let network = self.network;
+        let weights = Weights::new(network, &[&network.weights[..self.first_trained()], weights].concat());
+        self.charge(self.sweep_work(cost));
         for term in self.terms {
             let (operator, rows) = (&term.rule.operator, term.rule.rows());
-            let channels = Channels::new(&network.domain, &operator.jets, operator.combination.as_deref());
+            let channels = term.channels(&network.domain);
             let blocks = |count| vec![[0.0; BLOCK]; count];
             let mut block = Visit {
                 term,
                 weights: &weights,
                 pass: Pass::new(network, &channels, &operator.jets),
+                lowest: self.lowest,
                 registers: operator.state.registers(),
                 factors: blocks(rows),
                 residuals: blocks(rows),
@@ -138,10 +176,6 @@ impl<V: Lanes> Cpu<'_, V> {
                 block.forward(start);
                 visit(&mut block);
             }
-            let backward = (cost(rows) * channels.count() * 7 * network.weights.len()) as f64;
-            let each = (network.work(channels.count()) + backward) * (V::COUNT as f64 / f64x2::COUNT as f64)
-                + operator.state.work();
-            self.charge(each * term.points.len().next_multiple_of(BLOCK) as f64);
         }
     }
 
@@ -160,10 +194,6 @@ impl<V: Lanes> Cpu<'_, V> {
 }
 
 impl<V: Lanes> Engine for Cpu<'_, V> {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
-        self.all_residuals(weights)
-    }
-
     async fn gradient(&mut self, weights: &[f64]) -> (f64, Vec<f64>) {
         let (mut loss, mut sums, mut seeds) = (0.0, vec![V::of(0.0); weights.len()], Vec::new());
         self.sweep(weights, |_| 1, &mut |block| {
@@ -172,6 +202,12 @@ impl<V: Lanes> Engine for Cpu<'_, V> {
             block.backward(seeds.iter().copied().enumerate(), &mut Target::Gradient(&mut sums));
         });
         (loss, sums.into_iter().map(|sum| 2.0 * sum.sum()).collect())
+    }
+}
+
+impl<V: Lanes> LeastSquares for Cpu<'_, V> {
+    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
+        self.all_residuals(weights)
     }
 
     async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64> {
@@ -197,7 +233,7 @@ impl<V: Lanes> Engine for Cpu<'_, V> {
                 });
             }
         });
-        self.charge(self.terms.iter().map(Term::entries).sum::<usize>() as f64 * (weights.len() as f64).powi(2));
+        self.charge(self.normal_work());
         sums.finish()
     }
 

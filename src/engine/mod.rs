@@ -2,21 +2,40 @@
 
 mod cpu;
 mod normal;
+pub mod tensor;
 mod term;
 
 pub use cpu::Cpu;
 pub use normal::NormalEquations;
 pub use term::{Coupling, Rule, Term};
 
-/// The loss |r(θ)|², for stacked and weighted residuals r.
-///
-/// The calls are async because an engine may have to wait for a device.
+use crate::optimizer::{Adam, Step};
+
+/// The loss |r(θ)|², for stacked and weighted residuals r. The calls are async because an engine may wait for a device.
 #[expect(async_fn_in_trait, reason = "engines run on one thread, so the futures need not be Send")]
 pub trait Engine {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64>;
-
     /// The loss and its gradient, 2 Jᵀr.
     async fn gradient(&mut self, weights: &[f64]) -> (f64, Vec<f64>);
+
+    /// Several steps of Adam. An engine on a device takes them there, and reads back once.
+    async fn adam(&mut self, adam: &mut Adam, weights: &mut [f64], steps: usize) -> Step {
+        let mut last = Step::Stuck;
+        for _ in 0..steps {
+            let (loss, gradient) = self.gradient(weights).await;
+            if !(loss + gradient.iter().sum::<f64>()).is_finite() {
+                return Step::Diverged;
+            }
+            adam.advance(weights, &gradient);
+            last = Step::Moved { loss };
+        }
+        last
+    }
+}
+
+/// What Gauss–Newton needs as well. It takes f64, and so only the CPU engine has it.
+#[expect(async_fn_in_trait, reason = "as for Engine")]
+pub trait LeastSquares: Engine {
+    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64>;
 
     /// Jᵀ`residuals`, with the Jacobian J at `weights`.
     async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64>;

@@ -1,7 +1,8 @@
 //! One part of the loss: an operator's residuals at a set of points, each with its weight.
 
 use crate::formula::{BLOCK, Columns};
-use crate::problem::{Linearization, Operator, Surface};
+use crate::network::Channels;
+use crate::problem::{Domain, Linearization, Operator, Surface};
 use crate::sampling::Point;
 use crate::vector::fold_pairs;
 use faer::Mat;
@@ -49,6 +50,11 @@ impl Term {
     /// Entries in an engine's vector of residuals: block by block, row by row, with the last block padded by zeros.
     pub fn entries(&self) -> usize {
         self.points.len().next_multiple_of(BLOCK) * self.rule.rows()
+    }
+
+    /// What a network over `domain` must carry for this term.
+    pub fn channels(&self, domain: &Domain) -> Channels {
+        Channels::new(domain, &self.rule.operator.jets, self.rule.operator.combination.as_deref())
     }
 
     /// Splits this term's part of a vector of residuals into one column per row.

@@ -1,6 +1,8 @@
 //! The operations that formulas are made of, and their values. A test is 1 where it holds and 0 elsewhere.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unary {
     Negative,
     IntegerPower(i32),
@@ -22,7 +24,7 @@ pub enum Unary {
     Erfc,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Subtract,
@@ -36,6 +38,24 @@ pub enum Binary {
     LessOrEqual,
     And,
     Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Operation {
+    Unary(Unary),
+    Binary(Binary),
+    /// A test, then the values where it holds and where it does not.
+    If,
+}
+
+impl Operation {
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Unary(_) => 1,
+            Self::Binary(_) => 2,
+            Self::If => 3,
+        }
+    }
 }
 
 impl Unary {

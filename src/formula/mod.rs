@@ -10,7 +10,7 @@ mod parser;
 mod scope;
 mod tape;
 
-pub use function::{Binary, Unary};
+pub use function::{Binary, Operation, Unary};
 pub use graph::{AXIS_NAMES, Graph, Id, Jet, Node, Order, TIME, Uses};
 pub use mathml::typeset;
 pub use scope::Scope;

@@ -1,6 +1,6 @@
 //! Evaluates expanded expressions on blocks of points.
 
-use super::function::{Binary, Unary};
+use super::function::{Binary, Operation, Unary};
 use super::graph::{Graph, Id, Node};
 use std::array::from_fn;
 
@@ -10,19 +10,15 @@ pub type Block = [f64; BLOCK];
 /// One vector per quantity, each with one value per point.
 pub type Columns = Vec<Vec<f64>>;
 
-#[derive(Clone, Copy, Debug)]
-enum Step {
-    Unary(Unary, usize),
-    Binary(Binary, usize, usize),
-    If(usize, usize, usize),
-}
+/// An operation and the registers of its operands. One with fewer than three repeats its last.
+type Step = (Operation, [usize; 3]);
 
 /// A straight-line program. Its registers hold the inputs, then the constants, then one result per step.
 #[derive(Clone, Debug)]
 pub struct Tape {
     pub inputs: Vec<Id>,
-    constants: Vec<f64>,
-    steps: Vec<Step>,
+    pub constants: Vec<f64>,
+    pub steps: Vec<Step>,
     /// The register of each root.
     pub outputs: Vec<usize>,
 }
@@ -44,9 +40,9 @@ impl Tape {
         registers.sort_unstable_by_key(|&(id, _)| id);
         let register = |id: Id| registers[registers.partition_point(|&(other, _)| other < id)].1;
         let step = |&id: &Id| match graph.node(id) {
-            Node::Unary(function, a) => Some(Step::Unary(function, register(a))),
-            Node::Binary(operation, a, b) => Some(Step::Binary(operation, register(a), register(b))),
-            Node::If(test, a, b) => Some(Step::If(register(test), register(a), register(b))),
+            Node::Unary(function, a) => Some((Operation::Unary(function), [a, a, a].map(register))),
+            Node::Binary(operation, a, b) => Some((Operation::Binary(operation), [a, b, b].map(register))),
+            Node::If(test, a, b) => Some((Operation::If, [test, a, b].map(register))),
             _ => None,
         };
         Self {
@@ -59,10 +55,10 @@ impl Tape {
 
     /// The cost of one point, in the floating-point operations that a matrix product would do in the same time.
     pub fn work(&self) -> f64 {
-        let cost = |step: &Step| match step {
-            Step::Unary(Unary::Negative | Unary::Abs | Unary::IntegerPower(2), _) => 8.0,
-            Step::Unary(Unary::Sqrt | Unary::IntegerPower(_), _) => 60.0,
-            Step::Unary(..) | Step::Binary(Binary::Power | Binary::Atan2, ..) => 300.0,
+        let cost = |(operation, _): &Step| match operation {
+            Operation::Unary(Unary::Negative | Unary::Abs | Unary::IntegerPower(2)) => 8.0,
+            Operation::Unary(Unary::Sqrt | Unary::IntegerPower(_)) => 60.0,
+            Operation::Unary(_) | Operation::Binary(Binary::Power | Binary::Atan2) => 300.0,
             _ => 10.0,
         };
         self.steps.iter().map(cost).sum::<f64>() + 8.0 * (self.inputs.len() + self.outputs.len()) as f64
@@ -78,19 +74,19 @@ impl Tape {
 
     pub fn run(&self, registers: &mut [Block]) {
         let first = self.inputs.len() + self.constants.len();
-        for (index, &step) in self.steps.iter().enumerate() {
+        for (index, &(operation, [a, b, c])) in self.steps.iter().enumerate() {
             let (known, rest) = registers.split_at_mut(first + index);
             // Naming the common operations gives each its own vectorised loop.
-            rest[0] = match step {
-                Step::Binary(Binary::Add, a, b) => pairwise(&known[a], &known[b], Binary::Add),
-                Step::Binary(Binary::Subtract, a, b) => pairwise(&known[a], &known[b], Binary::Subtract),
-                Step::Binary(Binary::Multiply, a, b) => pairwise(&known[a], &known[b], Binary::Multiply),
-                Step::Binary(Binary::Divide, a, b) => pairwise(&known[a], &known[b], Binary::Divide),
-                Step::Binary(operation, a, b) => pairwise(&known[a], &known[b], operation),
-                Step::Unary(Unary::IntegerPower(2), a) => pairwise(&known[a], &known[a], Binary::Multiply),
-                Step::Unary(Unary::Negative, a) => known[a].map(|value| -value),
-                Step::Unary(function, a) => known[a].map(|value| function.apply(value)),
-                Step::If(test, a, b) => from_fn(|i| if known[test][i] != 0.0 { known[a][i] } else { known[b][i] }),
+            rest[0] = match operation {
+                Operation::Binary(Binary::Add) => pairwise(&known[a], &known[b], Binary::Add),
+                Operation::Binary(Binary::Subtract) => pairwise(&known[a], &known[b], Binary::Subtract),
+                Operation::Binary(Binary::Multiply) => pairwise(&known[a], &known[b], Binary::Multiply),
+                Operation::Binary(Binary::Divide) => pairwise(&known[a], &known[b], Binary::Divide),
+                Operation::Binary(operation) => pairwise(&known[a], &known[b], operation),
+                Operation::Unary(Unary::IntegerPower(2)) => pairwise(&known[a], &known[a], Binary::Multiply),
+                Operation::Unary(Unary::Negative) => known[a].map(|value| -value),
+                Operation::Unary(function) => known[a].map(|value| function.apply(value)),
+                Operation::If => from_fn(|i| if known[a][i] != 0.0 { known[b][i] } else { known[c][i] }),
             };
         }
     }

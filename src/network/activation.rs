@@ -1,6 +1,6 @@
 //! The activations and their derivatives.
 
-use super::Lanes;
+use super::Arithmetic;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -14,24 +14,34 @@ pub enum Activation {
 }
 
 impl Activation {
-    /// σ(z) and its first three derivatives. The third is for the gradient of a second derivative.
+    /// σ(z), σ′(z) and σ″(z).
     #[inline(always)]
-    pub fn derivatives<V: Lanes>(self, z: V) -> [V; 4] {
+    pub fn derivatives<A: Arithmetic>(self, z: A) -> [A; 3] {
         match self {
             Self::Tanh => {
-                let value = z.tanh();
-                let slope = V::of(1.0) - value * value;
-                [value, slope, V::of(-2.0) * value * slope, slope * (V::of(4.0) - V::of(6.0) * slope)]
+                let value = z.safe_tanh();
+                let slope = (-(value.clone() * value.clone())).plus(1.0);
+                [value.clone(), slope.clone(), (value * slope).times(-2.0)]
             }
             Self::Sine => {
-                let (sine, cosine) = z.sin_cos();
-                [sine, cosine, -sine, -cosine]
+                let (sine, cosine) = z.sine_and_cosine();
+                [sine.clone(), cosine, -sine]
             }
             Self::Relu2 => {
-                let step = z.step();
-                let ramp = step * z;
-                [ramp * ramp, ramp + ramp, step + step, V::of(0.0)]
+                let step = z.clone().step();
+                let ramp = step.clone() * z;
+                [ramp.clone() * ramp.clone(), ramp.times(2.0), step.times(2.0)]
             }
+        }
+    }
+
+    /// σ‴ from σ′. A backward pass by hand needs it for the gradient of a second derivative.
+    #[inline(always)]
+    pub fn third<A: Arithmetic>(self, slope: A) -> A {
+        match self {
+            Self::Tanh => slope.clone() * slope.times(-6.0).plus(4.0),
+            Self::Sine => -slope,
+            Self::Relu2 => slope.times(0.0),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! The arithmetic that a network runs on: 128-bit vectors, the width that wasm has.
 
+use super::Arithmetic;
 use crate::formula::BLOCK;
 use bytemuck::Pod;
-use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
+use std::ops::AddAssign;
 use wide::{f32x4, f64x2};
 
-pub trait Lanes:
-    Pod + Add<Output = Self> + AddAssign + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
-{
+pub trait Lanes: Arithmetic + Pod + AddAssign {
     type Scalar: Pod + Into<f64> + std::fmt::Debug;
     /// Vectors in a block of points.
     const COUNT: usize = BLOCK * size_of::<Self::Scalar>() / size_of::<Self>();
@@ -15,10 +14,6 @@ pub trait Lanes:
     fn narrow(value: f64) -> Self::Scalar;
     fn spread(value: Self::Scalar) -> Self;
     fn sum(self) -> f64;
-    fn tanh(self) -> Self;
-    fn sin_cos(self) -> (Self, Self);
-    /// 1 where the lane is positive, and 0 elsewhere.
-    fn step(self) -> Self;
 
     #[inline(always)]
     fn of(value: f64) -> Self {
@@ -45,17 +40,29 @@ macro_rules! lanes {
             fn sum(self) -> f64 {
                 self.reduce_add().into()
             }
+        }
+
+        impl Arithmetic for $vector {
+            #[inline(always)]
+            fn times(self, factor: f64) -> Self {
+                self * Self::of(factor)
+            }
 
             #[inline(always)]
-            fn tanh(self) -> Self {
+            fn plus(self, shift: f64) -> Self {
+                self + Self::of(shift)
+            }
+
+            #[inline(always)]
+            fn safe_tanh(self) -> Self {
                 // wide's own tanh branches to keep relative accuracy near 0, which a neuron does not need.
                 let doubled = (self + self).fast_max(Self::splat(-40.0)).fast_min(Self::splat(40.0));
                 Self::ONE - Self::splat(2.0) / (doubled.exp() + Self::ONE)
             }
 
             #[inline(always)]
-            fn sin_cos(self) -> (Self, Self) {
-                $vector::sin_cos(self)
+            fn sine_and_cosine(self) -> (Self, Self) {
+                self.sin_cos()
             }
 
             #[inline(always)]

@@ -1,6 +1,7 @@
 //! The multilayer perceptron, and its derivatives in its inputs and its weights.
 
 mod activation;
+mod arithmetic;
 mod channels;
 mod kernel;
 mod lanes;
@@ -8,6 +9,7 @@ mod pass;
 mod start;
 
 pub use activation::Activation;
+pub use arithmetic::Arithmetic;
 pub use channels::Channels;
 pub use kernel::gram;
 pub use lanes::Lanes;
@@ -49,6 +51,10 @@ pub struct Layer {
 }
 
 impl Layer {
+    pub fn of(widths: &[usize], index: usize) -> Self {
+        Self { start: weight_count(&widths[..=index]), inputs: widths[index], outputs: widths[index + 1] }
+    }
+
     pub fn matrix(self) -> Range<usize> {
         self.start..self.start + self.inputs * self.outputs
     }
@@ -84,11 +90,7 @@ impl Network {
     }
 
     pub fn layer(&self, index: usize) -> Layer {
-        Layer {
-            start: weight_count(&self.widths[..=index]),
-            inputs: self.widths[index],
-            outputs: self.widths[index + 1],
-        }
+        Layer::of(&self.widths, index)
     }
 
     pub fn layers(&self) -> impl Iterator<Item = Layer> + use<'_> {

@@ -9,7 +9,7 @@
 //! ```
 
 use super::kernel::{gram, multiply};
-use super::{Activation, Channels, Lanes, Network};
+use super::{Activation, Channels, Lanes, Layer, Network};
 use crate::formula::{BLOCK, Block, Jet};
 use crate::sampling::Point;
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -133,8 +133,9 @@ impl<'a, V: Lanes> Pass<'a, V> {
         std::array::from_fn(|i| offset + factor * values[i].into())
     }
 
-    /// Differentiates Σ seed · jet in the weights, at the points of the last forward pass.
-    pub fn backward(&mut self, weights: &Weights<V>, seeds: &[Block], target: &mut Target<V>) {
+    /// Differentiates Σ seed · jet at the points of the last forward pass, in the weights from layer `lowest` on. The
+    /// target counts from that layer's first weight.
+    pub fn backward(&mut self, weights: &Weights<V>, lowest: usize, seeds: &[Block], target: &mut Target<V>) {
         let length = self.length;
         self.sum_adjoint[..self.network.scales.len() * length].fill(V::of(0.0));
         for ((jet, channel), seed) in self.jets.iter().zip(&self.channels.of_jet).zip(seeds) {
@@ -144,8 +145,9 @@ impl<'a, V: Lanes> Pass<'a, V> {
                 cast_slice_mut(&mut self.sum_adjoint[jet.unknown * length + channel * V::COUNT..]);
             slots.iter_mut().zip(seed).for_each(|(slot, seed)| *slot = V::narrow(seed * factor));
         }
-        for index in (0..self.sums.len()).rev() {
-            let layer = self.network.layer(index);
+        for index in (lowest..self.sums.len()).rev() {
+            let whole = self.network.layer(index);
+            let layer = Layer { start: whole.start - self.network.layer(lowest).start, ..whole };
             let (adjoint, inputs) = (&self.sum_adjoint[..layer.outputs * length], &self.inputs[index]);
             let biases = adjoint.chunks_exact(length).zip(layer.biases());
             match target {
@@ -167,11 +169,11 @@ impl<'a, V: Lanes> Pass<'a, V> {
                     }
                 }
             }
-            if index == 0 {
+            if index == lowest {
                 break;
             }
             let input_adjoint = &mut self.input_adjoint[..layer.inputs * length];
-            multiply(input_adjoint, &weights.transposed[layer.matrix()], adjoint, length);
+            multiply(input_adjoint, &weights.transposed[whole.matrix()], adjoint, length);
             let forward =
                 self.sums[index - 1].chunks_exact(length).zip(self.slopes[index - 1].chunks_exact(3 * V::COUNT));
             let adjoints = input_adjoint.chunks_exact(length).zip(self.sum_adjoint.chunks_exact_mut(length));
@@ -197,7 +199,8 @@ fn sum_channels<V: Lanes>(out: &mut [V], left: &[V], right: &[V]) {
 
 fn activate<V: Lanes>(activation: Activation, channels: &Channels, z: &[V], a: &mut [V], slopes: &mut [V]) {
     for (i, &z) in block(z, 0).iter().enumerate() {
-        [a[i], slopes[i], slopes[V::COUNT + i], slopes[2 * V::COUNT + i]] = activation.derivatives(z);
+        [a[i], slopes[i], slopes[V::COUNT + i]] = activation.derivatives(z);
+        slopes[2 * V::COUNT + i] = activation.third(slopes[i]);
     }
     let (slope, bend) = (block(slopes, 0), block(slopes, 1));
     for channel in 1..channels.count() {

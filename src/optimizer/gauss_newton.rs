@@ -7,7 +7,7 @@
 //! where r″ = (2/ε²)(r(θ + εv) − r − εJv) is the second derivative of the residuals along v.
 
 use super::Step;
-use crate::engine::{Engine, NormalEquations};
+use crate::engine::{LeastSquares, NormalEquations};
 use crate::vector::{add_scaled, along, dot, norm};
 use faer::linalg::solvers::{Llt, Solve};
 use faer::{ColMut, Side};
@@ -31,7 +31,7 @@ fn descend(factor: &Llt<f64>, right: &[f64]) -> Vec<f64> {
 }
 
 impl GaussNewton {
-    pub async fn step(&mut self, engine: &mut impl Engine, weights: &mut [f64]) -> Step {
+    pub async fn step(&mut self, engine: &mut impl LeastSquares, weights: &mut [f64]) -> Step {
         let NormalEquations { mut matrix, gradient, loss } = engine.normal_equations(weights).await;
         let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
         if !(loss + diagonal.iter().sum::<f64>()).is_finite() {

@@ -39,7 +39,14 @@ pub struct Report {
     pub stop_message: String,
     pub iterations: usize,
     pub seconds: f64,
+    /// `webgpu` if any of the training ran there.
     pub device: Device,
+    /// The WebGPU adapter's name.
+    pub adapter: Option<String>,
+    /// What happened, if WebGPU failed and the CPU took over.
+    pub device_failure: Option<String>,
+    /// In the optimiser's last round, without set-up and validation.
+    pub steps_per_second: Option<f64>,
     /// The final training loss. Finite differences have none, and give 0.
     pub loss: f64,
     pub terms: Vec<TermResidual>,
@@ -88,6 +95,9 @@ impl Report {
             iterations,
             seconds: 0.0,
             device: Device::Cpu,
+            adapter: None,
+            device_failure: None,
+            steps_per_second: None,
             loss: 0.0,
             terms: Vec::new(),
             error: None,

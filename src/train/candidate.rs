@@ -10,6 +10,7 @@ use crate::network::{Activation, Network, weight_count};
 use crate::optimizer::{GaussNewton, Step};
 use crate::sampling::Stream;
 use crate::settings::Sampling;
+use web_time::Instant;
 
 /// Residuals per weight. Three overfit.
 const ROWS_PER_WEIGHT: usize = 5;
@@ -123,6 +124,7 @@ impl Candidate {
 
         let mut engine = Cpu::double(&self.network, &self.points.terms, monitor.meter());
         for _ in 0..if has_grown { 12 } else { 5 } {
+            let clock = Instant::now();
             match self.optimizer.step(&mut engine, &mut weights).await {
                 Step::Moved { loss } => self.loss = loss,
                 step => {
@@ -130,7 +132,7 @@ impl Candidate {
                     break;
                 }
             }
-            monitor.count_iteration();
+            monitor.count_iterations(1, clock);
             if monitor.work() >= until || self.loss.sqrt() < 0.1 * monitor.tolerance() {
                 break;
             }

@@ -1,19 +1,22 @@
-//! Collocation with one network of a fixed shape: for `optimizers` in the settings, and for networks that are too
-//! large for Gauss–Newton.
+//! Collocation with one network of a fixed shape: for `optimizers` in the settings, for WebGPU, and for networks
+//! that are too large for Gauss–Newton.
 
 use super::candidate::steepness;
 use super::collocation::{Collocation, Counts};
 use super::monitor::Monitor;
 use super::points::TrainingPoints;
 use super::schedule::{self, Course};
+use super::stages::{Stage, stages};
 use super::validation::{Judged, Validation};
 use super::{Trained, describe};
 use crate::engine::Term;
 
 use crate::network::{Activation, Network};
 use crate::sampling::Stream;
-use crate::settings::{OptimizerKind, OptimizerSettings, Sampling};
+use crate::settings::{OptimizerKind, Sampling};
 use crate::solution::Form;
+
+const LAYERS: [usize; 3] = [12; 3];
 
 struct CollocationCourse<'a> {
     collocation: &'a Collocation<'a>,
@@ -37,16 +40,18 @@ impl Course for CollocationCourse<'_> {
 
 pub async fn train<'a>(collocation: &'a Collocation<'a>, monitor: &'a Monitor<'a>, mut stream: Stream) -> Trained {
     let settings = collocation.settings;
-    let stages = schedule::stages(settings, 0.0, monitor.budget());
     let activation = settings.activation().unwrap_or(Activation::Tanh);
     let blank = Network::new(
         &collocation.within,
-        settings.layers().unwrap_or(&[12; 3]),
+        settings.layers().unwrap_or(&LAYERS),
         activation,
         &collocation.scales.unknowns,
     );
-    let is_gauss_newton = |(optimizer, _): &(OptimizerSettings, f64)| optimizer.kind == OptimizerKind::GaussNewton;
-    let network = if is_gauss_newton(&stages[0]) || activation == Activation::Sine {
+    let stages = stages(settings, &blank, 0.0, monitor.budget());
+    let is_gauss_newton =
+        |stage: &Stage| stage.settings.kind == OptimizerKind::GaussNewton && !stage.is_last_layer_only;
+    // Xavier's rule is for the papers' recipes.
+    let network = if settings.optimizers.is_none() || is_gauss_newton(&stages[0]) || activation == Activation::Sine {
         blank.with_spread_weights(&steepness(collocation, activation), &mut stream)
     } else {
         blank.with_xavier_weights(&mut stream)

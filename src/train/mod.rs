@@ -2,6 +2,7 @@
 
 mod candidate;
 mod collocation;
+mod device;
 mod fixed;
 mod frequencies;
 mod group;
@@ -11,27 +12,28 @@ mod race;
 mod runge_kutta;
 mod scales;
 mod schedule;
+mod stages;
 mod validation;
 mod windows;
 
 pub use collocation::{Collocation, Counts};
 pub use monitor::{Observer, Progress};
+pub use runge_kutta::runge_kutta_course;
 
 use crate::engine::Term;
+use crate::engine::tensor::Accelerator;
 use crate::error::{Result, require};
 use crate::network::{Activation, Network};
 use crate::problem::Problem;
 use crate::sampling::Stream;
 use crate::settings::{Device, Method, NetworkSettings, Penalties, PointSettings, Settings};
 use crate::solution::{Form, Report, Solution, StopReason, TermResidual};
+use device::Devices;
 use monitor::Monitor;
 use race::Race;
 use std::rc::Rc;
 use validation::Judged;
 use web_time::Instant;
-
-/// Gauss–Newton is chosen only if the effort pays for this many of its iterations.
-const FEWEST_ITERATIONS: f64 = 40.0;
 
 /// One network over all of time is taken to be lost if, after a share of the budget, its residual is above the figure.
 const LOST: [(f64, f64); 2] = [(0.2, 5e-2), (0.35, 1.5e-2)];
@@ -84,13 +86,24 @@ fn describe(network: &Network) -> String {
     }
 }
 
-/// Trains a network on `problem`.
+/// Trains a network on `problem`, on the CPU.
 pub async fn solve(problem: Rc<Problem>, settings: &Settings, observer: Observer<'_>) -> Result<Solution> {
+    solve_on(problem, settings, observer, None).await
+}
+
+/// [`solve`], with an accelerator for `device` in the settings to choose.
+pub async fn solve_on(
+    problem: Rc<Problem>,
+    settings: &Settings,
+    observer: Observer<'_>,
+    accelerator: Option<&dyn Accelerator>,
+) -> Result<Solution> {
     let clock = Instant::now();
     settings.validate(&problem)?;
     problem.require_well_posed()?;
     problem.refuse_differentiated_jumps()?;
-    let monitor = Monitor::new(settings.effort.unwrap_or_default(), observer);
+    let devices = Devices::new(settings.device.unwrap_or(Device::Auto), accelerator).await?;
+    let monitor = Monitor::new(settings.effort.unwrap_or_default(), devices, observer);
     let stream = Stream::new(settings.seed.unwrap_or(0), "training");
     let trained = match settings.method {
         Some(Method::RungeKutta) => runge_kutta::train(&problem, settings, &monitor, stream).await?,
@@ -105,11 +118,12 @@ pub async fn solve(problem: Rc<Problem>, settings: &Settings, observer: Observer
              for example with max(u, 1e-9)."
         );
     }
+    let report = monitor.report(trained.stop_reason, trained.loss, trained.terms);
     let penalties = settings.weights.unwrap_or_default();
     let chosen = Settings {
         effort: settings.optimizers.is_none().then_some(monitor.effort),
         seed: settings.seed.or(Some(0)),
-        device: Some(Device::Cpu),
+        device: Some(report.device),
         method: Some(if steps.is_some() { Method::RungeKutta } else { Method::Collocation }),
         stages: steps.and_then(|steps| steps.iter().map(|step| step.stages).max()),
         steps: steps.map(Vec::len),
@@ -131,10 +145,8 @@ pub async fn solve(problem: Rc<Problem>, settings: &Settings, observer: Observer
             None
         },
         seconds: clock.elapsed().as_secs_f64(),
-        loss: trained.loss,
-        terms: trained.terms,
         settings: chosen,
-        ..Report::new(trained.stop_reason, monitor.iterations())
+        ..report
     };
     let points = trained.sample.iter().copied().step_by(trained.sample.len().div_ceil(SHOWN_POINTS).max(1)).collect();
     Ok(Solution { points, ..Solution::finished(problem, trained.form, report) })
@@ -148,7 +160,10 @@ async fn collocate(
 ) -> Result<Trained> {
     let weights = settings.validate_size(problem.domain.axes.len(), &[], problem.unknowns.len())?;
     let collocation = Collocation::new(problem, settings, problem.domain.clone(), None);
-    if settings.optimizers.is_some() || FEWEST_ITERATIONS * candidate::iteration_work(weights) > monitor.budget() {
+    if settings.optimizers.is_some()
+        || settings.device == Some(Device::Webgpu)
+        || !stages::affords_gauss_newton(weights, monitor.budget())
+    {
         return Ok(fixed::train(&collocation, monitor, stream).await);
     }
     let mut race = Race::new(collocation, None, monitor.budget(), monitor, &mut stream);

@@ -1,9 +1,11 @@
 //! Counts work and iterations, and tells the caller how training is going.
 
-use crate::settings::Effort;
-use crate::solution::{Form, TermResidual};
+use super::device::Devices;
+use crate::settings::{Device, Effort};
+use crate::solution::{Form, Report, StopReason, TermResidual};
 use serde::Serialize;
 use std::cell::Cell;
+use web_time::Instant;
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TrainingProgress"))]
@@ -19,18 +21,20 @@ pub struct Progress {
 }
 
 /// Hears of each advance, and can ask for the solution so far.
-pub type Observer<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> Form);
+pub type Observer<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> (Form, Report));
 
 pub struct Monitor<'a> {
     pub effort: Effort,
+    pub devices: Devices<'a>,
+    rate: Cell<Option<f64>>,
     work: Cell<f64>,
     iterations: Cell<usize>,
     observer: Observer<'a>,
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(effort: Effort, observer: Observer<'a>) -> Self {
-        Self { effort, work: Cell::new(0.0), iterations: Cell::new(0), observer }
+    pub fn new(effort: Effort, devices: Devices<'a>, observer: Observer<'a>) -> Self {
+        Self { effort, devices, rate: Cell::new(None), work: Cell::new(0.0), iterations: Cell::new(0), observer }
     }
 
     /// Work is counted in floating-point operations of a matrix product. A laptop core does about 17e9 a second.
@@ -69,12 +73,31 @@ impl<'a> Monitor<'a> {
         self.work.update(|spent| spent + work);
     }
 
-    pub fn iterations(&self) -> usize {
+    fn iterations(&self) -> usize {
         self.iterations.get()
     }
 
-    pub fn count_iteration(&self) {
-        self.iterations.update(|count| count + 1);
+    /// Counts iterations that began at `clock`.
+    pub fn count_iterations(&self, count: usize, clock: Instant) {
+        self.iterations.update(|all| all + count);
+        self.rate.update(|earlier| {
+            Some(count as f64 / clock.elapsed().as_secs_f64()).filter(|rate| rate.is_normal()).or(earlier)
+        });
+    }
+
+    /// A report of what has run so far, and where.
+    pub fn report(&self, stop_reason: StopReason, loss: f64, terms: Vec<TermResidual>) -> Report {
+        let (adapter, device_failure) = (self.devices.adapter(), self.devices.failure());
+        let device = if adapter.is_some() { Device::Webgpu } else { Device::Cpu };
+        Report {
+            loss,
+            terms,
+            device,
+            adapter,
+            device_failure,
+            steps_per_second: self.rate.get(),
+            ..Report::new(stop_reason, self.iterations())
+        }
     }
 
     /// Reports to the observer. Without a `fraction`, it is the share of the budget spent.
@@ -87,6 +110,9 @@ impl<'a> Monitor<'a> {
         form: &dyn Fn() -> Form,
     ) {
         let fraction = fraction.unwrap_or(self.work() / self.budget()).min(1.0);
-        (self.observer)(&Progress { iterations: self.iterations(), fraction, stage, loss, terms }, form);
+        let report = self.report(StopReason::Running, loss, terms.clone());
+        (self.observer)(&Progress { iterations: self.iterations(), fraction, stage, loss, terms }, &|| {
+            (form(), report.clone())
+        });
     }
 }

@@ -1,24 +1,34 @@
 //! Runs a list of optimisers on one network, as the papers do.
 
 use super::monitor::Monitor;
+use super::stages::Stage;
 use super::validation::Judged;
-use crate::engine::{Cpu, Term};
-use crate::limits;
+use crate::engine::{Cpu, Engine, Term};
 use crate::network::Network;
 use crate::optimizer::{Adam, GaussNewton, Lbfgs, Step};
-use crate::settings::{OptimizerKind, OptimizerSettings, Settings};
+use crate::settings::OptimizerKind;
 use crate::solution::StopReason;
+use web_time::Instant;
 
 /// A residual this many times the starting one has diverged, finite or not.
 const BLOW_UP: f64 = 1e6;
+/// The most work on the CPU between looks at the validation points.
+const ROUND_WORK: f64 = 1e10;
+/// On an accelerator, rounds lengthen until they take about this many seconds.
+const ROUND_SECONDS: f64 = 0.4;
+/// An accelerator's work counts against the effort as if it were this many times faster than the CPU.
+const SPEED_UP: f64 = 20.0;
 
 /// What a schedule trains on.
 pub trait Course {
-    /// The terms for the next few iterations. They change only if the sampling is adaptive.
+    /// The terms for the next few iterations, and whether they may differ from the last ones.
     fn terms(&mut self, network: &Network) -> (&[Term], bool);
 
     fn judge(&self, network: &Network) -> Judged;
 }
+
+/// Gets the current network, what is training it, and the share of the iterations done.
+pub type Teller<'a> = &'a dyn Fn(&Judged, &str, f64);
 
 pub struct Outcome {
     pub best: Judged,
@@ -32,32 +42,16 @@ enum Optimizer {
     GaussNewton(GaussNewton),
 }
 
-impl OptimizerSettings {
-    pub fn with_defaults(self) -> Self {
-        match self.kind {
-            OptimizerKind::Adam => {
-                Self { iterations: self.iterations.or(Some(2000)), rate: self.rate.or(Some(1e-3)), ..self }
-            }
-            OptimizerKind::Lbfgs => Self {
-                iterations: self.iterations.or(Some(2000)),
-                line_searches: self.line_searches.or(Some(25)),
-                ..self
-            },
-            OptimizerKind::GaussNewton => Self { iterations: self.iterations.or(Some(100)), ..self },
-        }
-    }
-}
-
 impl Optimizer {
-    fn new(settings: OptimizerSettings, weights: usize) -> Self {
-        match settings.kind {
-            OptimizerKind::Adam => Self::Adam(Adam::new(weights, settings.rate.unwrap_or_default())),
-            OptimizerKind::Lbfgs => Self::Lbfgs(Lbfgs::new(settings.line_searches.unwrap_or_default())),
+    fn new(stage: &Stage, weights: usize) -> Self {
+        match stage.settings.kind {
+            OptimizerKind::Adam => Self::Adam(Adam::new(weights, stage.settings.rate.unwrap_or_default())),
+            OptimizerKind::Lbfgs => Self::Lbfgs(Lbfgs::new(stage.settings.line_searches.unwrap_or_default())),
             OptimizerKind::GaussNewton => Self::GaussNewton(GaussNewton::default()),
         }
     }
 
-    /// Its name, and the iterations that it takes between looks at the validation points.
+    /// Its name, and the most iterations that it takes in a round on the CPU.
     fn name_and_round(&self) -> (&'static str, usize) {
         match self {
             Self::Adam(_) => ("Adam", 100),
@@ -66,82 +60,155 @@ impl Optimizer {
         }
     }
 
-    async fn step(&mut self, network: &Network, terms: &[Term], weights: &mut [f64], monitor: &Monitor<'_>) -> Step {
+    /// Takes up to `steps` of Adam or L-BFGS. Gives the last one's outcome and how many moved the weights.
+    async fn descend(&mut self, engine: &mut impl Engine, weights: &mut [f64], steps: usize) -> (Step, usize) {
         match self {
-            Self::Adam(adam) => adam.step(&mut Cpu::single(network, terms, monitor.meter()), weights).await,
-            Self::Lbfgs(lbfgs) => lbfgs.step(&mut Cpu::double(network, terms, monitor.meter()), weights).await,
-            Self::GaussNewton(own) => own.step(&mut Cpu::double(network, terms, monitor.meter()), weights).await,
+            Self::Adam(adam) => {
+                let before = adam.steps;
+                (engine.adam(adam, weights, steps).await, adam.steps - before)
+            }
+            Self::Lbfgs(lbfgs) => repeat(steps, async || lbfgs.step(engine, weights).await).await,
+            Self::GaussNewton(_) => (Step::Stuck, 0),
         }
     }
 }
 
-/// The optimisers in the settings or, without any, Adam for a quarter of the allowance and L-BFGS for the rest. Each
-/// comes with the work at which it must stop, counted from `start`.
-pub fn stages(settings: &Settings, start: f64, allowance: f64) -> Vec<(OptimizerSettings, f64)> {
-    let endless = |kind| {
-        OptimizerSettings { iterations: Some(limits::ITERATIONS), ..OptimizerSettings::of(kind) }.with_defaults()
-    };
-    match &settings.optimizers {
-        Some(optimizers) => optimizers.iter().map(|optimizer| (optimizer.with_defaults(), f64::INFINITY)).collect(),
-        None => vec![
-            (endless(OptimizerKind::Adam), start + allowance / 4.0),
-            (endless(OptimizerKind::Lbfgs), start + allowance),
-        ],
+async fn repeat(steps: usize, mut step: impl AsyncFnMut() -> Step) -> (Step, usize) {
+    let mut last = Step::Stuck;
+    for done in 0..steps {
+        last = step().await;
+        if !matches!(last, Step::Moved { .. }) {
+            return (last, done);
+        }
+    }
+    (last, steps)
+}
+
+/// One stage under way.
+struct Session<'a> {
+    stage: &'a Stage,
+    optimizer: Optimizer,
+    monitor: &'a Monitor<'a>,
+    /// Whether it is on the accelerator, once that is decided.
+    is_remote: Option<bool>,
+    /// The steps in its next round there.
+    pace: usize,
+}
+
+impl Session<'_> {
+    /// Takes a round of at most `left` steps.
+    async fn round(&mut self, network: &mut Network, terms: &[Term], have_changed: bool, left: usize) -> (Step, usize) {
+        let (monitor, devices, mut weights) = (self.monitor, &self.monitor.devices, network.weights.clone());
+        let (single, mut double) =
+            (Cpu::single(network, terms, monitor.meter()), Cpu::double(network, terms, monitor.meter()));
+        let work = match self.optimizer {
+            Optimizer::Adam(_) => single.gradient_work(),
+            Optimizer::Lbfgs(_) => double.gradient_work(),
+            Optimizer::GaussNewton(_) => {
+                double = if self.stage.is_last_layer_only { double.last_layer_only() } else { double };
+                double.normal_work()
+            }
+        };
+        let affordable = ((self.stage.until - monitor.work()) / work).max(1.0);
+        let (was_remote, is_first_order) = (self.is_remote, !matches!(self.optimizer, Optimizer::GaussNewton(_)));
+        let is_remote = match was_remote {
+            None => is_first_order && devices.take(work, affordable.min(left as f64)).await,
+            Some(is_remote) => is_remote && devices.is_sound(),
+        };
+        self.is_remote = Some(is_remote);
+        if is_remote && (have_changed || was_remote.is_none()) {
+            devices.load(network, terms).await;
+        }
+        if let (Optimizer::Lbfgs(lbfgs), true) = (&mut self.optimizer, have_changed || was_remote != self.is_remote) {
+            lbfgs.forget_loss();
+        }
+        let (clock, steps) = (
+            Instant::now(),
+            self.optimizer.name_and_round().1.min((ROUND_WORK / work).min(affordable).ceil() as usize).min(left),
+        );
+        let (step, done) = match (&mut self.optimizer, devices.engine(single).filter(|_| is_remote)) {
+            (Optimizer::GaussNewton(own), _) => {
+                let trained = &mut weights[double.first_trained()..];
+                repeat(steps, async || own.step(&mut double, trained).await).await
+            }
+            (optimizer, Some(mut remote)) => {
+                let outcome = optimizer.descend(&mut remote, &mut weights, self.pace.min(left)).await;
+                devices.note_step();
+                monitor.charge(outcome.1 as f64 * work / SPEED_UP);
+                self.pace = (self.pace as f64 * (ROUND_SECONDS / clock.elapsed().as_secs_f64()).min(4.0))
+                    .clamp(1.0, 500.0) as usize;
+                outcome
+            }
+            (optimizer @ Optimizer::Adam(_), None) => {
+                optimizer.descend(&mut Cpu::single(network, terms, monitor.meter()), &mut weights, steps).await
+            }
+            (optimizer, None) => optimizer.descend(&mut double, &mut weights, steps).await,
+        };
+        monitor.count_iterations(done, clock);
+        network.weights = weights;
+        (step, done)
+    }
+
+    fn name(&self) -> String {
+        let place = if self.is_remote == Some(true) {
+            " on WebGPU"
+        } else if self.stage.is_last_layer_only {
+            " on the last layer"
+        } else {
+            ""
+        };
+        format!("{}{place}", self.optimizer.name_and_round().0)
     }
 }
 
-/// Runs each of `stages` for its iterations, or until the monitor's work reaches the amount beside it. `tell` gets the
-/// current network, the optimiser's name and the share of the iterations done.
+/// Runs the stages in order, and keeps the network that did best on the validation points.
 pub async fn run(
     mut network: Network,
-    stages: &[(OptimizerSettings, f64)],
+    stages: &[Stage],
     course: &mut dyn Course,
     monitor: &Monitor<'_>,
-    tell: &dyn Fn(&Judged, &str, f64),
+    tell: Teller<'_>,
 ) -> Outcome {
     let best = course.judge(&network);
     tell(&best, "starting", 0.0);
     let (ceiling, mut planned) = (BLOW_UP * best.residual.max(1.0), 0);
     let mut outcome = Outcome { loss: best.residual.powi(2), best, stop_reason: StopReason::Iterations };
-    let total: usize = stages.iter().filter_map(|(settings, _)| settings.iterations).sum();
-    for &(settings, until) in stages {
-        let (mut optimizer, iterations) =
-            (Optimizer::new(settings, network.weights.len()), settings.iterations.unwrap_or(0));
-        let ((name, round), mut done) = (optimizer.name_and_round(), 0);
+    let total: usize = stages.iter().filter_map(|stage| stage.settings.iterations).sum();
+    for stage in stages {
+        let mut session = Session {
+            stage,
+            optimizer: Optimizer::new(stage, network.weights.len()),
+            monitor,
+            is_remote: None,
+            pace: 1,
+        };
+        let (iterations, mut done, mut milestone) =
+            (stage.settings.iterations.unwrap_or(0), 0, (0, outcome.best.residual));
         outcome.stop_reason = StopReason::Iterations;
         while done < iterations && outcome.stop_reason == StopReason::Iterations {
             let (terms, have_changed) = course.terms(&network);
-            if let (Optimizer::Lbfgs(lbfgs), true) = (&mut optimizer, have_changed) {
-                lbfgs.forget_loss();
-            }
-            let (mut weights, start) = (network.weights.clone(), monitor.work());
-            // Slow iterations make shorter rounds, so that progress is still reported.
-            for _ in 0..round.min(iterations - done) {
-                match optimizer.step(&network, terms, &mut weights, monitor).await {
-                    Step::Moved { loss } => outcome.loss = loss,
-                    step => {
-                        outcome.stop_reason =
-                            if step == Step::Stuck { StopReason::Stalled } else { StopReason::Diverged };
-                        break;
-                    }
-                }
-                monitor.count_iteration();
-                done += 1;
-                if monitor.work() >= until {
-                    outcome.stop_reason = StopReason::Effort;
-                }
-                if monitor.work() >= until.min(start + 1e10) {
-                    break;
-                }
-            }
-            network.weights = weights;
+            let (step, taken) = session.round(&mut network, terms, have_changed, iterations - done).await;
             let judged = course.judge(&network);
-            if outcome.stop_reason == StopReason::Diverged || judged.residual >= ceiling {
+            if step == Step::Diverged || judged.residual >= ceiling {
                 return Outcome { stop_reason: StopReason::Diverged, loss: outcome.best.residual.powi(2), ..outcome };
             }
-            tell(&judged, name, (planned + done) as f64 / total as f64);
+            done += taken;
+            tell(&judged, &session.name(), (planned + done) as f64 / total as f64);
+            if judged.residual < 0.95 * milestone.1 {
+                milestone = (done, judged.residual);
+            }
+            if let Step::Moved { loss } = step {
+                outcome.loss = loss;
+            }
             if judged.residual < outcome.best.residual {
                 outcome.best = judged;
+            }
+            if stage.patience.is_some() && outcome.best.residual < monitor.tolerance() {
+                return Outcome { stop_reason: StopReason::Converged, ..outcome };
+            } else if step == Step::Stuck || stage.patience.is_some_and(|patience| done > milestone.0 + patience) {
+                outcome.stop_reason = StopReason::Stalled;
+            } else if monitor.work() >= stage.until {
+                outcome.stop_reason = StopReason::Effort;
             }
         }
         planned += iterations;

@@ -78,7 +78,7 @@ test("progress carries the solution so far, and a cancelled call frees its worke
 test("calls that wait their turn can be cancelled, and short calls do not wait", async () => {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
-const busy = Array.from({ length: 70 }, () => solve(example("darcy-1d"), { ...endless, signal: controller.signal }));
+  const busy = Array.from({ length: 70 }, () => solve(example("darcy-1d"), { ...endless, signal: controller.signal }));
   assert.deepEqual(await inspect(darcy), { domain: { x: [0, 20], y: [0, 20] } });
   controller.abort();
   for (const { reason } of await Promise.allSettled(busy)) assert.equal(reason.name, "AbortError");
@@ -100,6 +100,7 @@ test("bad input rejects with a ProblemError that names the place", async () => {
     [() => evaluate(darcy, "K", { x: [null], y: 1 }), "points.x"],
     [() => evaluate(darcy, "K", { x: 1, y: 1, t: 1 }), "points.t"],
     [() => evaluate(darcy, "K", { x: new Float64Array(1e5), y: new Float64Array(1e5) }, { grid: true }), "points"],
+    [() => solve(darcy, { device: "webgpu" }), "device"],
     [() => check(darcy), "solution"],
     [() => load(new Uint8Array(100)), "file"],
   ];

@@ -1,6 +1,6 @@
 use crate::*;
 use faer::Mat;
-use pinnlab::engine::{Coupling, Cpu, Engine, Rule, Term};
+use pinnlab::engine::{Coupling, Cpu, Engine, LeastSquares, Rule, Term};
 use pinnlab::formula::Jet;
 use pinnlab::network::{Activation, Network};
 use pinnlab::problem::Surface;
@@ -54,6 +54,12 @@ fn assert_consistent(network: &Network, terms: &[Term]) {
     let wanted: Vec<f64> = lower().map(|(row, column)| dot(&jacobian[row], &jacobian[column])).collect();
     assert_close(&lower().map(|entry| normal.matrix[entry]).collect::<Vec<_>>(), &wanted, 1e-5);
     assert_close(&normal.gradient, &times(&residuals, 1.0), 1e-5);
+
+    let mut top = Cpu::double(network, terms, &work).last_layer_only();
+    let first = top.first_trained();
+    let last = block_on(top.normal_equations(&weights[first..]));
+    assert_close(&last.gradient, &normal.gradient[first..], 1e-12);
+    assert_close(&[last.matrix[(1, 0)]], &[normal.matrix[(first + 1, first)]], 1e-12);
 
     let (single_loss, single_gradient) = block_on(Cpu::single(network, terms, &work).gradient(weights));
     assert_close(&[single_loss], &[loss], 1e-4);

@@ -1,6 +1,6 @@
 use crate::*;
 use faer::Mat;
-use pinnlab::engine::{Engine, NormalEquations};
+use pinnlab::engine::{Engine, LeastSquares, NormalEquations};
 use pinnlab::optimizer::{Adam, GaussNewton, Lbfgs, Step};
 use pinnlab::vector::dot;
 use pollster::block_on;
@@ -16,14 +16,16 @@ fn columns(weights: &[f64]) -> [[f64; 2]; 2] {
 }
 
 impl Engine for Valley {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
-        vec![10.0 * (weights[1] - weights[0] * weights[0]), 1.0 - weights[0]]
-    }
-
     async fn gradient(&mut self, weights: &[f64]) -> (f64, Vec<f64>) {
         self.gradients += 1;
         let NormalEquations { gradient, loss, .. } = self.normal_equations(weights).await;
         (loss, gradient.iter().map(|half| 2.0 * half).collect())
+    }
+}
+
+impl LeastSquares for Valley {
+    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
+        vec![10.0 * (weights[1] - weights[0] * weights[0]), 1.0 - weights[0]]
     }
 
     async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64> {
@@ -48,9 +50,9 @@ const START: [f64; 2] = [-1.2, 1.0];
 #[test]
 fn adam_first_moves_by_its_rate_and_ends_at_the_minimum() {
     let (mut adam, mut weights) = (Adam::new(2, 0.02), START);
-    block_on(adam.step(&mut Valley::default(), &mut weights));
+    block_on(Valley::default().adam(&mut adam, &mut weights, 1));
     assert_close(&weights, &[-1.18, 1.02], 1e-9);
-    (0..4000).for_each(|_| _ = block_on(adam.step(&mut Valley::default(), &mut weights)));
+    block_on(Valley::default().adam(&mut adam, &mut weights, 4000));
     assert_close(&weights, &[1.0, 1.0], 1e-3);
 }
 
@@ -81,7 +83,7 @@ fn gauss_newton_reaches_the_minimum_and_then_says_that_it_is_stuck() {
 #[test]
 fn a_loss_that_is_not_finite_leaves_the_weights_alone() {
     let (mut weights, valley) = ([1e200, 0.0], &mut Valley::default());
-    assert_eq!(block_on(Adam::new(2, 0.1).step(valley, &mut weights)), Step::Diverged);
+    assert_eq!(block_on(valley.adam(&mut Adam::new(2, 0.1), &mut weights, 1)), Step::Diverged);
     assert_eq!(block_on(Lbfgs::new(5).step(valley, &mut weights)), Step::Diverged);
     assert_eq!(block_on(GaussNewton::default().step(valley, &mut weights)), Step::Diverged);
     assert_eq!(weights, [1e200, 0.0]);

@@ -110,6 +110,7 @@ fn bad_settings_are_refused() {
         (json!({ "points": { "interior": [5000, 5000] } }), "points.interior", "1000000"),
         (json!({ "points": { "interior": [5] } }), "points.interior", "2, not 1"),
         (json!({ "weights": { "initial": 0 } }), "weights.initial", "above 0"),
+        (json!({ "device": "webgpu" }), "device", "not available"),
         (json!({ "stages": 8 }), "stages", "runge-kutta"),
         (json!({ "method": "runge-kutta", "stages": 101 }), "stages", "100"),
     ];

@@ -117,6 +117,12 @@ fn adam_then_lbfgs_solves_with_every_sampling_and_activation() {
 }
 
 #[test]
+fn a_network_too_large_for_gauss_newton_is_finished_on_its_last_layer() {
+    let settings = json!({ "effort": "quick", "network": { "layers": [40, 40] }, "points": { "interior": 128 } });
+    assert_accurate(&solve(with(line(), json!({ "exact": { "u": "x*(x - 1)/2" } })), settings), 1e-5);
+}
+
+#[test]
 fn a_penalty_decides_between_terms_that_cannot_both_hold() {
     let source = with(line(), json!({ "equations": ["u = 1"] }));
     let at_end = |boundary: f64| {

@@ -13,7 +13,10 @@ test("it opens on a solved aquifer, and each control draws a new field", async (
   const page = await open(context);
   for (const title of ["Network: h", "Finite differences: h", "Error: network − exact", "Residual"])
     await picture(page, title).waitFor();
-  assert.match(await page.locator(".outcome table").innerText(), /Network.*e−\d+.*s\s+Finite differences.*cells.*e−\d+.*s/s);
+  assert.match(
+    await page.locator(".outcome table").innerText(),
+    /Network.*e−\d+.*s\s+Finite differences.*cells.*e−\d+.*s/s,
+  );
   const changes = [
     () => page.getByLabel("Covariance").selectOption("exponential"),
     () => box(page, "Correlation length").fill("3"),
@@ -111,4 +114,11 @@ test("a browser and Node give the same bits", async (context) => {
     [problem, settings],
   );
   assert.deepEqual(inBrowser, [...(await (await solve(problem, settings)).evaluate("K*h_x", { x: [1, 9], y: 4 }))]);
+});
+
+test("without WebGPU the page says what is lacking, and works", async (context) => {
+  const page = await open(context, { prepare: (own) => own.addInitScript(() => delete Navigator.prototype.gpu) });
+  await page.getByText("No WebGPU: this browser or runtime has no navigator.gpu").waitFor();
+  assert.ok(await page.getByRole("option", { name: "WebGPU" }).evaluate((option) => option.disabled));
+  assert.equal((await solved(page, () => page.getByLabel("Engine").selectOption("cpu"))).device, "cpu");
 });

@@ -3,9 +3,10 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult, unsafeCSS } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { EXAMPLES, extrasOf, GROUPS } from "../examples/index.js";
-import { type Effort, inspect, type Problem, ProblemError, type Settings } from "../library/pinnlab.js";
+import { type Device, type Effort, inspect, type Problem, ProblemError, type Settings } from "../library/pinnlab.js";
 import { controlsView, type Form, hasControl } from "./controls.js";
 import { editorView } from "./editor.js";
+import "./engines.js";
 import styles from "./lab.css";
 import { textOf } from "./part.js";
 import { withValue } from "./paths.js";
@@ -37,6 +38,7 @@ export class PinnLab extends LitElement {
 
   @state() private problem: Problem | undefined;
   @state() private effort: Effort | undefined;
+  @state() private device: Device | undefined;
   @state() private run: Run | undefined;
   @state() private error: ProblemError | undefined;
   @state() private isEditing = false;
@@ -83,7 +85,12 @@ export class PinnLab extends LitElement {
         ...(this.effort && { effort: this.effort }),
       };
       this.error = undefined;
-      await perform(problem, settings, signal, (run) => (this.run = run));
+      await perform(
+        problem,
+        { ...settings, ...(this.device && { device: this.device }) },
+        signal,
+        (run) => (this.run = run),
+      );
       if (!signal.aborted)
         this.dispatchEvent(
           new CustomEvent("solved", { detail: this.run?.solution?.report, bubbles: true, composed: true }),
@@ -132,6 +139,10 @@ export class PinnLab extends LitElement {
   #actions(problem: Problem): TemplateResult {
     const { recipe } = extrasOf(problem);
     const isBusy = this.run?.phase === "training" || this.run?.phase === "checking";
+    const switchTo = ({ detail }: CustomEvent<Device>): void => {
+      this.device = detail;
+      void this.#solve();
+    };
     const effort = (value: Effort, label: string): TemplateResult =>
       html`<option value=${value} ?selected=${value === "standard"}>${label}</option>`;
     return html`<label class="control">
@@ -141,6 +152,7 @@ export class PinnLab extends LitElement {
           ${effort("thorough", "Thorough: up to 2 min")}
         </select>
       </label>
+      <pinn-engines .problem=${problem} @device=${switchTo} @timing=${() => this.#stop()}></pinn-engines>
       <div class="actions">
         <button class="primary">Solve</button>
         <button type="button" ?disabled=${!isBusy} @click=${() => this.#stop()}>Stop</button>

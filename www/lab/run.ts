@@ -23,6 +23,8 @@ export interface Run {
   outline: Outline;
   phase: "training" | "checking" | "finished" | "stopped";
   history: Moment[];
+  /** Bytes of the WebGPU module so far. */
+  download?: number;
   progress?: Progress;
   /** The final solution, or the one so far. */
   solution?: Solution;
@@ -56,7 +58,12 @@ export async function perform(
       () => undefined,
     );
   };
-  const solution = await solve(problem, { ...settings, signal, onProgress }).finally(() => preview.abort());
+  const solution = await solve(problem, {
+    ...settings,
+    signal,
+    onProgress,
+    onDownload: (download) => update({ download }),
+  }).finally(() => preview.abort());
   const { iterations, terms } = solution.report;
   const earlier = run.history.filter((moment) => moment.iterations < iterations);
   update({ solution, phase: "checking", history: [...earlier, { iterations, terms }] });

@@ -3,11 +3,12 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { Report } from "../library/pinnlab.js";
-import { formatNumber, formatSeconds } from "../plots/format.js";
+import { formatDownload, formatNumber, formatSeconds } from "../plots/format.js";
 import type { LineData } from "../plots/lines.js";
 import type { Moment, Run } from "./run.js";
 
-function headline({ phase, progress, check, solution }: Run): [tone: string, title: string, detail: string] {
+function headline({ phase, download, progress, check, solution }: Run): [tone: string, title: string, detail: string] {
+  if (phase === "training" && download && !progress) return ["busy", "Loading", formatDownload(download)];
   if (phase === "training")
     return ["busy", "Training", progress ? `${progress.stage}, iteration ${progress.iterations}` : ""];
   if (phase === "stopped") return ["undecided", "Stopped", "What is shown has not been checked."];
@@ -27,6 +28,8 @@ function describe({
   steps,
   iterations,
   windows,
+  stepsPerSecond,
+  adapter,
 }: Report): string {
   if (cells)
     return [cells.length > 0 && `${cells.join(" × ")} cells`, steps && `${steps} steps`].filter(Boolean).join(", ");
@@ -36,6 +39,7 @@ function describe({
     stages && `${stepsTaken} × ${stages} stages`,
     windows && `${windows} windows`,
     `${iterations} iterations`,
+    stepsPerSecond && `${formatNumber(stepsPerSecond, 2)} steps/s on ${adapter ?? "the CPU"}`,
   ]
     .filter(Boolean)
     .join(", ");
@@ -53,7 +57,7 @@ export function verdictView(run: Run): TemplateResult {
   return html`<section class="card outcome">
     <div class="verdict ${tone}">
       <strong role="status">${title}</strong>
-      <span>${detail}</span>
+      <span>${detail} ${run.solution?.report.deviceFailure}</span>
       ${tone === "busy" ? html`<progress aria-label="Effort spent" value=${run.phase === "training" ? (run.progress?.fraction ?? 0) : 1}></progress>` : nothing}
     </div>
     <table>

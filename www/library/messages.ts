@@ -2,6 +2,8 @@
 
 export interface Request {
   module: WebAssembly.Module;
+  /** The library's address. */
+  base: string;
   /** An export of the wasm module. */
   name: string;
   inputs: unknown[];
@@ -11,6 +13,7 @@ export interface Request {
 
 export type Reply =
   | { progress: unknown }
-  | { result: unknown }
-  | { refusal: { path: string; message: string; span: [number, number] | null } }
+  | { download: number }
+  | { result: unknown; isSpent: boolean }
+  | { refusal: { path: string; message: string; span: [number, number] | null }; isSpent: boolean }
   | { failure: string };

@@ -6,6 +6,7 @@ import { type CallOptions, longCalls, shortCalls } from "./pool.js";
 import { type EvaluateOptions, Solution, type SolutionData } from "./solution.js";
 import type { GridSettings, Judgement, Problem, Resolution, Settings, TrainingProgress } from "./types.js";
 
+export { type Adapter, findAdapter } from "./adapter.js";
 export type * from "./types.js";
 export type { Axis, CallOptions, EvaluateOptions, Points };
 export { ProblemError, Solution };
@@ -31,17 +32,17 @@ function split<Own, Heard>(
   path: string,
 ): [string, CallOptions<Heard>] {
   if (typeof (options ?? {}) !== "object") throw new ProblemError(path, "This must be an object, written {...}.");
-  const { onProgress, signal, ...own } = options ?? ({} as CallOptions<Heard>);
-  return [toJson(own, path), { onProgress, signal }];
+  const { onProgress, onDownload, signal, ...own } = options ?? ({} as CallOptions<Heard>);
+  return [toJson(own, path), { onProgress, onDownload, signal }];
 }
 
 /** Trains a network on the problem. */
 export async function solve(problem: Problem, settings?: Settings & CallOptions<Progress>): Promise<Solution> {
-  const [own, { onProgress, signal }] = split(settings, "settings");
+  const [own, { onProgress, ...call }] = split(settings, "settings");
   type Heard = Omit<Progress, "solution"> & { solution: SolutionData };
   const relay =
     onProgress && ((heard: Heard): void => onProgress({ ...heard, solution: new Solution(heard.solution) }));
-  return new Solution(await longCalls.call("solve", [toJson(problem, "problem"), own], { onProgress: relay, signal }));
+  return new Solution(await longCalls.call("solve", [toJson(problem, "problem"), own], { ...call, onProgress: relay }));
 }
 
 /** Solves the problem with the classical solver. Progress names each grid as it is begun. */

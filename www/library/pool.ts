@@ -9,6 +9,8 @@ const IDLE_MILLISECONDS = 30_000;
 
 export interface CallOptions<Progress> {
   onProgress?: ((progress: Progress) => void) | undefined;
+  /** Hears how many bytes of the WebGPU module have come, if this call fetches it. */
+  onDownload?: ((bytes: number) => void) | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -54,7 +56,11 @@ function rest(slot: Slot): void {
   idle.add(slot);
 }
 
-function exchange(slot: Slot, request: Request, { onProgress, signal }: CallOptions<never>): Promise<unknown> {
+function exchange(
+  slot: Slot,
+  request: Request,
+  { onProgress, onDownload, signal }: CallOptions<never>,
+): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const end = (next: (slot: Slot) => void): void => {
       signal?.removeEventListener("abort", abort);
@@ -67,16 +73,17 @@ function exchange(slot: Slot, request: Request, { onProgress, signal }: CallOpti
     const abort = (): void => fail(signal?.reason);
     signal?.addEventListener("abort", abort);
     slot.hear = (reply) => {
-      if ("progress" in reply) {
+      if ("progress" in reply || "download" in reply) {
         try {
-          onProgress?.(reply.progress as never);
+          if ("progress" in reply) onProgress?.(reply.progress as never);
+          else onDownload?.(reply.download);
         } catch (error) {
           fail(error);
         }
       } else if ("failure" in reply) {
         fail(new Error(`pinnlab's worker failed: ${reply.failure}`));
       } else {
-        end(rest);
+        end(reply.isSpent ? retire : rest);
         if ("result" in reply) resolve(reply.result);
         else reject(new ProblemError(reply.refusal.path, reply.refusal.message, reply.refusal.span));
       }
@@ -101,7 +108,7 @@ export class Lane {
     else await this.#turn(options.signal);
     try {
       options.signal?.throwIfAborted();
-      const request = { module, name, inputs, wantsProgress: options.onProgress !== undefined };
+      const request = { module, base: import.meta.url, name, inputs, wantsProgress: options.onProgress !== undefined };
       return (await exchange(acquire(platform), request, options)) as Result;
     } finally {
       const [next] = this.#waiting;

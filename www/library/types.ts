@@ -75,7 +75,7 @@ optimizers?: Array<OptimizerSettings>, };
 
 export type Effort = "quick" | "standard" | "thorough";
 
-export type Device = "auto" | "cpu";
+export type Device = "auto" | "cpu" | "webgpu";
 
 export type Method = "auto" | "collocation" | "runge-kutta";
 
@@ -153,7 +153,23 @@ version: string, stopReason: StopReason,
 /**
  * `stopReason` in words, with what to try next.
  */
-stopMessage: string, iterations: number, seconds: number, device: Device,
+stopMessage: string, iterations: number, seconds: number,
+/**
+ * `webgpu` if any of the training ran there.
+ */
+device: Device,
+/**
+ * The WebGPU adapter's name.
+ */
+adapter?: string,
+/**
+ * What happened, if WebGPU failed and the CPU took over.
+ */
+deviceFailure?: string,
+/**
+ * In the optimiser's last round, without set-up and validation.
+ */
+stepsPerSecond?: number,
 /**
  * The final training loss. Finite differences have none, and give 0.
  */

@@ -31,3 +31,7 @@ export function rangeOf(...columns: (Iterable<number> | undefined)[]): [number, 
   const margin = Math.abs(centre) * 1e-3 || 1;
   return [centre - margin, centre + margin];
 }
+
+export function formatDownload(bytes: number): string {
+  return `Fetching the WebGPU engine: ${(bytes / 1e6).toFixed(1)} MB so far.`;
+}

@@ -8,16 +8,18 @@
 
 use super::{Marcher, Start, Taken};
 use crate::engine::{Coupling, Cpu, Rule, Term};
+use crate::error::Result;
 use crate::formula::{Id, Jet, Node, TIME};
 use crate::network::{Activation, Network};
 use crate::problem::{Operator, Piece, Problem, Site};
 use crate::sampling::{Point, Sequence, Stream};
-use crate::settings::Sampling;
+use crate::settings::{Sampling, Settings};
 use crate::solution::Stages;
 use crate::tableau::Tableau;
 use crate::train::collocation::{Collocation, Counts};
 use crate::train::monitor::Monitor;
 use crate::train::schedule::{self, Course};
+use crate::train::stages::stages;
 use crate::train::validation::{Judged, Validation};
 use crate::vector::dot;
 use faer::Mat;
@@ -124,11 +126,10 @@ fn terms(
     terms
 }
 
-/// Each step starts from the last one's weights.
-pub async fn take_step(marcher: &Marcher<'_>, monitor: &Monitor<'_>, stream: &mut Stream) -> Taken {
+/// The next step before training, with its points. Each step starts from the last one's weights.
+fn begin<'a>(marcher: &'a Marcher, stream: &mut Stream) -> (Collocation<'a>, Stages, Counts) {
     let (problem, settings) = (marcher.problem, marcher.settings);
-    let (steps, done) = (settings.steps.unwrap_or(1), marcher.taken.len());
-    let collocation = marcher.next_step(steps - done);
+    let collocation = marcher.next_step(settings.steps.unwrap_or(1) - marcher.taken.len());
     let (stages, orders): (_, Vec<usize>) = (
         settings.stages.unwrap_or(STAGES),
         (0..problem.unknowns.len()).map(|unknown| problem.order_along(unknown, TIME)).collect(),
@@ -140,8 +141,24 @@ pub async fn take_step(marcher: &Marcher<'_>, monitor: &Monitor<'_>, stream: &mu
             .with_xavier_weights(stream)
     });
     network.rescale(&scales);
-    let step = Stages { range: collocation.within.ranges[TIME], stages, orders, network };
-    let counts = collocation.counts(if problem.domain.axes.len() == 2 { 256 } else { 1024 });
+    let (step, counts) = (
+        Stages { range: collocation.within.ranges[TIME], stages, orders, network },
+        collocation.counts(if problem.domain.axes.len() == 2 { 256 } else { 1024 }),
+    );
+    (collocation, step, counts)
+}
+
+/// The untrained network of the first step, and the terms of its loss.
+pub fn runge_kutta_course(problem: &Problem, settings: &Settings, stream: &mut Stream) -> Result<(Network, Vec<Term>)> {
+    let marcher = Marcher::new(problem, settings)?;
+    let (collocation, step, counts) = begin(&marcher, stream);
+    let terms = terms(&marcher, &collocation, &step, counts, stream);
+    Ok((step.network, terms))
+}
+
+pub(super) async fn take_step(marcher: &Marcher<'_>, monitor: &Monitor<'_>, stream: &mut Stream) -> Taken {
+    let (settings, (collocation, step, counts)) = (marcher.settings, begin(marcher, stream));
+    let (steps, done) = (settings.steps.unwrap_or(1), marcher.taken.len());
     let [training, fresh] =
         [counts, Counts::around(512)].map(|counts| terms(marcher, &collocation, &step, counts, stream));
     let (validation, points) =
@@ -159,7 +176,7 @@ pub async fn take_step(marcher: &Marcher<'_>, monitor: &Monitor<'_>, stream: &mu
     let mut course = StageCourse { training, fresh, monitor };
     let outcome = schedule::run(
         step.network.clone(),
-        &schedule::stages(settings, monitor.work(), allowance),
+        &stages(settings, &step.network, monitor.work(), allowance),
         &mut course,
         monitor,
         &tell,

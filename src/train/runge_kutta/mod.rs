@@ -15,9 +15,10 @@ use crate::formula::{Columns, Graph, Id, Jet, Node, TIME};
 use crate::network::Activation;
 use crate::problem::{Problem, Surface};
 use crate::sampling::{Places, Point, Stream};
-use crate::settings::{NetworkSettings, PointSettings, Settings};
+use crate::settings::{Device, NetworkSettings, PointSettings, Settings};
 use crate::solution::{Form, Stages, StopReason, TermResidual};
 use adaptive::Adaptive;
+pub use deep::runge_kutta_course;
 
 /// A finished step.
 struct Taken {
@@ -75,7 +76,16 @@ impl Surface for Start<'_> {
     }
 }
 
-impl Marcher<'_> {
+impl<'a> Marcher<'a> {
+    /// Refuses a problem that the method cannot take.
+    fn new(problem: &'a Problem, settings: &'a Settings) -> Result<Self> {
+        let fits = problem.domain.has_time() && (1..=2).contains(&problem.domain.space_axes().len());
+        require!(fits, "method", "runge-kutta needs t and one or two space axes. Use collocation for this domain.");
+        problem.initial_state(&[])?;
+        problem.require_fixed_conditions()?;
+        Ok(Self { problem, settings, rates: explicit_rates(problem)?, taken: Vec::new() })
+    }
+
     /// The first of `steps` equal steps over the time that is left.
     fn next_step(&self, steps: usize) -> Collocation<'_> {
         let (mut within, earlier) = (self.problem.domain.clone(), self.taken.last().map(|taken| &taken.step));
@@ -145,12 +155,9 @@ pub async fn train(
     monitor: &Monitor<'_>,
     mut stream: Stream,
 ) -> Result<Trained> {
-    let fits = problem.domain.has_time() && (1..=2).contains(&problem.domain.space_axes().len());
-    require!(fits, "method", "runge-kutta needs t and one or two space axes. Use collocation for this domain.");
-    problem.initial_state(&[])?;
-    problem.require_fixed_conditions()?;
-    let mut marcher = Marcher { problem, settings, rates: explicit_rates(problem)?, taken: Vec::new() };
+    let mut marcher = Marcher::new(problem, settings)?;
     let has_fixed_layer = settings.optimizers.is_none()
+        && settings.device != Some(Device::Webgpu)
         && settings.layers().is_none_or(|layers| matches!(layers, [..=adaptive::MOST_NEURONS]))
         && settings.activation().is_none_or(|activation| activation == Activation::Tanh);
     let outputs = marcher.rates.len() * (settings.stages.unwrap_or(deep::STAGES) + 1);

@@ -19,6 +19,7 @@ use crate::vector::{add_scaled, along, dot, fold_pairs, orthonormalize};
 use faer::linalg::solvers::{Llt, Solve};
 use faer::{ColMut, Mat, MatRef, Side};
 use std::ops::Range;
+use web_time::Instant;
 
 const MOST_ITERATIONS: usize = 30;
 const MOST_FACTORIZATIONS: usize = 8;
@@ -284,13 +285,13 @@ impl<'a> System<'a> {
         let loss_of =
             |state: &[Linearization]| state.iter().flat_map(|own| &own.residuals).map(|row| dot(row, row)).sum::<f64>();
         let is_linear = self.points().all(|term| term.rule.operator.is_linear);
-        let mut coefficients = vec![0.0; self.size()];
+        let (clock, mut iterations, mut coefficients) = (Instant::now(), 0, vec![0.0; self.size()]);
         let mut state = self.linearize(&coefficients, Some(guess));
         let (mut loss, mut previous_gain, mut has_converged) = (f64::INFINITY, f64::INFINITY, false);
         let (mut factor, mut factorizations) = (self.factorize(&state, monitor), 1);
         for _ in 0..MOST_ITERATIONS {
             let Some(llt) = &factor else { break };
-            monitor.count_iteration();
+            iterations += 1;
             monitor.charge(
                 12.0 * (self.size() as f64).powi(2)
                     + self
@@ -324,6 +325,7 @@ impl<'a> System<'a> {
                 }
             }
         }
+        monitor.count_iterations(iterations, clock);
         (self.step_of(&coefficients, stages), loss, has_converged || is_linear)
     }
 

@@ -1,11 +1,12 @@
-//! What the JavaScript worker calls. Inputs are JSON text, and a solution crosses as its file.
+//! The CPU module's exports. Inputs are JSON text, and a solution crosses as its file.
 
+use super::bridge::Bridge;
 use crate::error::ProblemError;
 use crate::finite_difference::{self, Resolution};
 use crate::problem::{Problem, Unknowns};
 use crate::sampling::Places;
 use crate::settings::Settings;
-use crate::solution::{Form, Report, Solution, StopReason};
+use crate::solution::{Form, Report, Solution};
 use crate::train::{self, Progress};
 use crate::{formula, json, limits};
 use js_sys::{Float64Array, Function, Reflect, Uint8Array};
@@ -54,22 +55,26 @@ fn start() {
 }
 
 #[wasm_bindgen]
-pub async fn solve(problem: String, settings: String, listener: Option<Function>) -> Result<JsValue> {
+pub async fn solve(problem: String, settings: String, listener: Option<Function>, bridge: Bridge) -> Result<JsValue> {
     let (problem, settings) = (Rc::new(Problem::from_json(&problem)?), Settings::from_json(&settings)?);
     let (clock, next) = (Instant::now(), Cell::new(0.0));
-    let observer = |progress: &Progress, form: &dyn Fn() -> Form| {
+    let observer = |progress: &Progress, so_far: &dyn Fn() -> (Form, Report)| {
         let seconds = clock.elapsed().as_secs_f64();
         if seconds >= next.get() {
             next.set(seconds + REPORT_INTERVAL);
             tell(listener.as_ref(), || {
-                let report = Report::new(StopReason::Running, progress.iterations);
-                let report = Report { seconds, loss: progress.loss, terms: progress.terms.clone(), ..report };
-                let snapshot = Solution { problem: problem.clone(), form: form(), report, points: Vec::new() };
+                let (form, report) = so_far();
+                let snapshot = Solution {
+                    problem: problem.clone(),
+                    form,
+                    report: Report { seconds, ..report },
+                    points: Vec::new(),
+                };
                 with(with(plain(progress), "seconds", seconds), "solution", hand_over(snapshot).unwrap_throw())
             });
         }
     };
-    hand_over(train::solve(problem.clone(), &settings, &observer).await?)
+    hand_over(train::solve_on(problem.clone(), &settings, &observer, Some(&bridge)).await?)
 }
 
 #[wasm_bindgen(js_name = finiteDifference)]

@@ -1,0 +1,62 @@
+// Inside a worker: fetches the WebGPU module when the CPU module first asks for it, and passes commands to it.
+
+import { findAdapter } from "./adapter.js";
+
+/** The exports of `src/bindings/gpu.rs`. They are written out here so that the CPU build does not need that module. */
+interface Gpu {
+  execute(command: Uint8Array): Promise<Float32Array>;
+}
+interface Glue {
+  default(options: { module_or_path: BufferSource }): Promise<unknown>;
+  Gpu: { open(onPanic: (message: string) => void): Promise<Gpu> };
+}
+
+async function download(url: URL, onDownload: (bytes: number) => void): Promise<ArrayBuffer> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url.href} could not be downloaded (status ${response.status})`);
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, next) {
+      onDownload((bytes += chunk.length));
+      next.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter)).arrayBuffer();
+}
+
+export class Bridge {
+  /** The library's address, beside which the module lies. */
+  base = "";
+  onDownload: (bytes: number) => void = () => undefined;
+  /** After a failure the module's state cannot be trusted, and the worker must not be used again. */
+  hasFailed = false;
+  #gpu: Gpu | undefined;
+  #fail: (cause: unknown) => void = () => undefined;
+
+  /** Settles as `work` does, or rejects if the module panics meanwhile. */
+  #guard<Result>(work: () => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#fail = (cause) => {
+        this.hasFailed = true;
+        reject(cause instanceof Error ? cause : new Error(String(cause)));
+      };
+      work().then(resolve, this.#fail);
+    });
+  }
+
+  async open(needsHardware: boolean): Promise<string> {
+    const { name, isHardware } = await findAdapter();
+    if (needsHardware && !isHardware) throw new Error("the adapter is emulated in software");
+    this.#gpu ??= await this.#guard(async () => {
+      const bytes = await download(new URL("pinnlab-gpu.wasm", this.base), this.onDownload);
+      const glue = (await import(new URL("pinnlab-gpu.js", this.base).href)) as Glue;
+      await glue.default({ module_or_path: bytes });
+      return glue.Gpu.open((message) => this.#fail(message));
+    });
+    return name;
+  }
+
+  execute(command: Uint8Array): Promise<Float32Array | undefined> {
+    return this.#guard(async () => this.#gpu?.execute(command));
+  }
+}
