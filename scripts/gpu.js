@@ -1,4 +1,4 @@
-// Builds the WebGPU module into pkg/ and dist/. The first build takes about a quarter of an hour.
+// Builds the WebGPU module into pkg/ and dist/. The first build compiles burn, which takes several minutes.
 
 import { build } from "esbuild";
 import { buildModule, copyLibrary } from "./steps.js";

@@ -8,7 +8,21 @@ const LIBRARY_FILES = ["pinnlab.js", "pinnlab.wasm", "pinnlab-gpu.js", "pinnlab-
 /** Builds a wasm module into pkg/, and its bindings into target/bindings/. With no options it is the CPU module. */
 export function buildModule({ name = "pinnlab", profile = "release", features = "" } = {}) {
   ensureBuildTools();
-  run("cargo", "build", "--locked", "--lib", "--target", WASM_TARGET, "--profile", profile, "--features", features);
+  // Named here and not in Cargo.toml, since cargo gives no LTO to a library of two crate types.
+  run(
+    "cargo",
+    "rustc",
+    "--crate-type",
+    "cdylib",
+    "--locked",
+    "--lib",
+    "--target",
+    WASM_TARGET,
+    "--profile",
+    profile,
+    "--features",
+    features,
+  );
   const [compiled, bound, module] = [
     `target/${WASM_TARGET}/${profile}/pinnlab.wasm`,
     `target/bindings/${name}_bg.wasm`,
@@ -27,7 +41,7 @@ export function buildModule({ name = "pinnlab", profile = "release", features = 
     name,
   );
   // Sorted by name, similar functions lie together and compress better.
- runPackage("binaryen/bin/wasm-opt", "-Oz", "--reorder-functions-by-name", bound, "-o", module);
+  runPackage("binaryen/bin/wasm-opt", "-Oz", "--reorder-functions-by-name", bound, "-o", module);
 }
 
 /** The WebGPU module is copied if it has been built. */

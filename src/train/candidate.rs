@@ -6,10 +6,12 @@ use super::monitor::Monitor;
 use super::points::TrainingPoints;
 use super::validation::{Judged, Validation};
 use crate::engine::Cpu;
+use crate::formula::Columns;
 use crate::network::{Activation, Network, weight_count};
 use crate::optimizer::{GaussNewton, Step};
-use crate::sampling::Stream;
+use crate::sampling::{Point, Stream, choose};
 use crate::settings::Sampling;
+use crate::vector::{dot, norm, ranking};
 use web_time::Instant;
 
 /// Residuals per weight. Three overfit.
@@ -17,6 +19,9 @@ const ROWS_PER_WEIGHT: usize = 5;
 const FEWEST_POINTS: usize = 256;
 /// A network grows only while the budget pays for this many of its iterations.
 const FEWEST_ITERATIONS: f64 = 80.0;
+
+/// The typical slope of a new neuron over that of the one it copies.
+const STEEPER: f64 = 3.0;
 
 pub struct Candidate {
     pub network: Network,
@@ -174,11 +179,43 @@ impl Candidate {
                 (hidden[0] - self.network.hidden()[0], collocation.scales.frequencies(&collocation.within));
             frequencies::grow(&self.network, &validation.terms, added, &expected, monitor, &mut self.stream)
         } else {
-            self.network.widened(&hidden, &steepness(collocation, self.network.activation), &mut self.stream)
+            let wider =
+                self.network.widened(&hidden, &steepness(collocation, self.network.activation), &mut self.stream);
+            self.sharpened(wider, monitor)
         };
         self.optimizer = GaussNewton::default();
         self.grown_at = rounds;
         true
+    }
+
+    /// Centres each of `wider`'s new first-layer neurons on a point with a large residual, and makes it a steeper copy of
+    /// the neuron that already changes fastest there. Repeated, that reaches scales far below the starting ones.
+    fn sharpened(&mut self, mut wider: Network, monitor: &Monitor) -> Network {
+        let (old, new, domain) = (self.network.layer(0), wider.layer(0), &self.network.domain);
+        let residuals = Cpu::double(&self.network, &self.points.terms, monitor.meter()).residuals_by_term();
+        let squares = |rows: &Columns| {
+            (0..rows[0].len()).map(|index| rows.iter().map(|row| row[index].powi(2)).sum()).collect::<Vec<f64>>()
+        };
+        let points: Vec<&Point> = self.points.terms.iter().flat_map(|term| &term.points).collect();
+        let centres = choose(
+            &residuals.iter().flat_map(squares).collect::<Vec<_>>(),
+            new.outputs - old.outputs,
+            self.stream.uniform(),
+        );
+        for (neuron, (index, _)) in (old.outputs..).zip(centres) {
+            let at: Vec<f64> = domain.axes.iter().map(|&axis| domain.normalize(axis, points[index].at[axis])).collect();
+            let row = |other: usize| &self.network.weights[old.row(other)];
+            let slowness = |other: usize| {
+                (dot(row(other), &at) + self.network.weights[old.biases().start + other]).cosh().powi(2)
+                    / norm(row(other))
+            };
+            let model = ranking(&(0..old.outputs).map(slowness).collect::<Vec<_>>())[0];
+            let factor = STEEPER.powf(0.5 + self.stream.uniform());
+            let slopes: Vec<f64> = row(model).iter().map(|slope| factor * slope).collect();
+            wider.weights[new.biases().start + neuron] = self.stream.signed() - dot(&slopes, &at);
+            wider.weights[new.row(neuron)].copy_from_slice(&slopes);
+        }
+        wider
     }
 
     /// Carries on under the collocation's new scales.

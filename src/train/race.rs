@@ -124,8 +124,13 @@ impl<'a> Race<'a> {
 
     pub fn finish(&self, stop_reason: StopReason) -> Trained {
         let leader = self.leader();
+        let mut best = leader.best.clone();
+        // A sine layer can converge before it has grown to the width that was asked for. The rest of its neurons stay idle.
+        if let Some(layers) = self.collocation.settings.layers() {
+            best.network = best.network.widened(layers, &[1.0; 4], &mut Stream::new(0, "idle neurons"));
+        }
         Trained::new(
-            leader.best.clone(),
+            best,
             stop_reason,
             leader.loss,
             self.collocation.describe(leader.points.counts, leader.points.sampling),

@@ -145,6 +145,13 @@ fn a_run_that_diverges_says_so_and_keeps_a_finite_answer() {
 }
 
 #[test]
+fn a_sine_layer_has_the_width_that_was_asked_for() {
+    let solution = solve(stored("darcy-1d"), json!({ "network": { "layers": [30], "activation": "sine" } }));
+    assert_accurate(&solution, 1e-6);
+    assert_eq!(solution.report.settings.network.unwrap().layers.unwrap(), [30]);
+}
+
+#[test]
 fn reported_settings_can_be_given_back() {
     let settings = solve(stored("darcy-1d"), json!({})).report.settings;
     assert_accurate(&solve(stored("darcy-1d"), json!(settings)), 1e-6);

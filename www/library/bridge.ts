@@ -31,17 +31,24 @@ export class Bridge {
   /** After a failure the module's state cannot be trusted, and the worker must not be used again. */
   hasFailed = false;
   #gpu: Gpu | undefined;
-  #fail: (cause: unknown) => void = () => undefined;
+  /** Set while the module is at work. */
+  #reject: ((error: Error) => void) | undefined;
 
-  /** Settles as `work` does, or rejects if the module panics meanwhile. */
+  /**
+   * Takes the blame for an error that nothing caught, if the module is at work or has failed, and says whether it did.
+   * A trap inside the module's own tasks reaches no promise.
+   */
+  claim(cause: unknown): boolean {
+    this.hasFailed ||= this.#reject !== undefined;
+    this.#reject?.(cause instanceof Error ? cause : new Error(String(cause)));
+    return this.hasFailed;
+  }
+
   #guard<Result>(work: () => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      this.#fail = (cause) => {
-        this.hasFailed = true;
-        reject(cause instanceof Error ? cause : new Error(String(cause)));
-      };
-      work().then(resolve, this.#fail);
-    });
+    return new Promise<Result>((resolve, reject) => {
+      this.#reject = reject;
+      work().then(resolve, (cause) => this.claim(cause));
+    }).finally(() => (this.#reject = undefined));
   }
 
   async open(needsHardware: boolean): Promise<string> {
@@ -51,7 +58,7 @@ export class Bridge {
       const bytes = await download(new URL("pinnlab-gpu.wasm", this.base), this.onDownload);
       const glue = (await import(new URL("pinnlab-gpu.js", this.base).href)) as Glue;
       await glue.default({ module_or_path: bytes });
-      return glue.Gpu.open((message) => this.#fail(message));
+      return glue.Gpu.open((message) => this.claim(message));
     });
     return name;
   }

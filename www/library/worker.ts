@@ -29,3 +29,4 @@ async function serve({ module, base, name, inputs, wantsProgress }: Request): Pr
 }
 
 port.addEventListener("message", (event: MessageEvent<Request>) => void serve(event.data));
+port.addEventListener("error", (event) => bridge.claim((event as ErrorEvent).error) && event.preventDefault());
