@@ -8,7 +8,7 @@ const LIBRARY_FILES = ["pinnlab.js", "pinnlab.wasm", "pinnlab-gpu.js", "pinnlab-
 /** Builds a wasm module into pkg/, and its bindings into target/bindings/. With no options it is the CPU module. */
 export function buildModule({ name = "pinnlab", profile = "release", features = "" } = {}) {
   ensureBuildTools();
-  // Named here and not in Cargo.toml, since cargo gives no LTO to a library of two crate types.
+  // Named here and not in Cargo.toml, so that tests do not link it too.
   run(
     "cargo",
     "rustc",

@@ -15,7 +15,7 @@ const ON: f64 = 1e-7;
 
 #[derive(Clone, Debug)]
 pub enum Selector {
-    Surface(Level),
+    Surface(Box<Level>),
     Boundary,
     Rest,
     /// The low face of this axis, joined to the high one.
@@ -86,7 +86,7 @@ impl Problem {
                     );
                     let difference = scope.equation(text, &path)?;
                     scope.require_known(difference, &path)?;
-                    Selector::Surface(Level::new(&mut scope.graph, &self.fields, &self.domain, difference))
+                    Selector::Surface(Level::new(&mut scope.graph, &self.fields, &self.domain, difference).into())
                 }
             };
             Ok(Condition { path, text: text.clone(), selector, narrowing: narrowing.clone(), holds: holds.clone() })

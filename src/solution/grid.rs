@@ -20,17 +20,16 @@ pub struct GridValues {
 
 /// The weights of nodes 0, 1, … `count` − 1 in their interpolating polynomial's value, slope and curvature at `at`.
 pub fn lagrange(count: usize, at: f64) -> [[f64; 4]; 3] {
-    let mut weights = [[0.0; 4]; 3];
-    for node in 0..count {
-        let [mut value, mut slope, mut bend] = [1.0, 0.0, 0.0];
-        for other in (0..count).filter(|&other| other != node) {
+    let of_node = |node: usize| {
+        let times = |[value, slope, bend]: [f64; 3], other: usize| {
             let rate = (node as f64 - other as f64).recip();
             let factor = (at - other as f64) * rate;
-            [value, slope, bend] = [value * factor, slope * factor + value * rate, bend * factor + 2.0 * slope * rate];
-        }
-        [weights[0][node], weights[1][node], weights[2][node]] = [value, slope, bend];
-    }
-    weights
+            [value * factor, slope * factor + value * rate, bend * factor + 2.0 * slope * rate]
+        };
+        if node < count { (0..count).filter(|&other| other != node).fold([1.0, 0.0, 0.0], times) } else { [0.0; 3] }
+    };
+    let nodes: [[f64; 3]; 4] = std::array::from_fn(of_node);
+    std::array::from_fn(|order| nodes.map(|node| node[order]))
 }
 
 impl Surface for GridValues {

@@ -128,8 +128,8 @@ impl Candidate {
         let mut weights = self.network.weights.clone();
 
         let mut engine = Cpu::double(&self.network, &self.points.terms, monitor.meter());
-        for _ in 0..if has_grown { 12 } else { 5 } {
-            let clock = Instant::now();
+        let (clock, mut steps) = (Instant::now(), 0);
+        while steps < if has_grown { 12 } else { 5 } {
             match self.optimizer.step(&mut engine, &mut weights).await {
                 Step::Moved { loss } => self.loss = loss,
                 step => {
@@ -137,11 +137,12 @@ impl Candidate {
                     break;
                 }
             }
-            monitor.count_iterations(1, clock);
+            steps += 1;
             if monitor.work() >= until || self.loss.sqrt() < 0.1 * monitor.tolerance() {
                 break;
             }
         }
+        monitor.count_iterations(steps, clock);
         self.network.weights = weights;
         let judged = validation.judge(collocation, &self.network, monitor);
         if judged.residual < self.best.residual {

@@ -74,6 +74,15 @@ for (const [name, fault] of Object.entries(FAULTS)) {
   });
 }
 
+test("one button times both engines", async (context) => {
+  // A software adapter would take minutes over these kernels, and only the timing is under test.
+  const skipKernels = (worker) =>
+    worker.evaluate("GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {}").catch(() => undefined);
+  const page = await open(context, { prepare: (own) => own.on("worker", skipKernels) });
+  await page.getByRole("button", { name: "Time both engines" }).click();
+  await page.getByText(/CPU: [\d.]+ steps\/s\. WebGPU: [\d.]+ steps\/s/).waitFor();
+});
+
 test("a module that cannot be fetched is named in the refusal", async (context) => {
   const page = await open(context, {
     prepare: (own) => own.route("**/pinnlab-gpu.wasm", (route) => route.fulfill({ status: 404 })),

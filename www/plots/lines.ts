@@ -135,11 +135,12 @@ export class LinePlot extends LitElement {
         ...series.map(({ label, style }, index): uPlot.Series => ({
           label,
           stroke: COLOURS[index % COLOURS.length],
-          width: style === "dots" ? 0 : 2,
+          width: 2,
+          ...(style === "dots" && { paths: () => null }),
           dash: style === "dashed" ? [7, 6] : [],
           points:
             style === "dots"
-              ? { show: true, size: 4, width: 0, fill: COLOURS[index % COLOURS.length] }
+              ? { show: true, size: 4, width: 1, fill: COLOURS[index % COLOURS.length] }
               : { show: (plot) => plot.data[0].length === 1 },
           value: (_, value) => formatNumber(value ?? undefined, 4),
         })),
