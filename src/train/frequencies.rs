@@ -1,7 +1,9 @@
 //! Grows a sine layer by the waves that would remove the most residual.
 //!
 //! A new neuron adds α cos(ω·x) + β sin(ω·x) to an unknown. The linearised operator turns those into two columns of
-//! the Jacobian, and a frequency ω scores the squared length of the residual's projection on them.
+//! the Jacobian, and a frequency ω scores the squared length of the residual's projection on them. Only what
+//! the columns add to the existing neurons' counts. A wave close to those adds little, but that little is often just
+//! what is missing, and without this the layer fills up with needlessly fast waves.
 
 use super::monitor::Monitor;
 use crate::engine::Term;
@@ -12,11 +14,14 @@ use crate::sampling::Stream;
 use crate::vector::{add_scaled, dot, fold_pairs, ranking};
 use wide::f64x4;
 
-const CANDIDATES: usize = 1000;
-const SHORTLIST: usize = 32;
-const REFINEMENTS: usize = 24;
-/// The most points of one term that are scored on.
-const POINTS: usize = 1024;
+const CANDIDATES: usize = 750;
+/// After each new neuron, this many of the best candidates are scored again.
+const SHORTLIST: usize = 16;
+const REFINEMENTS: usize = 16;
+/// Residuals that are scored on, unless the layer's size calls for more.
+const ROWS: usize = 1500;
+/// A wave whose new part is a smaller share than this, in squares, would need too large a weight.
+const NOVELTY: f64 = 1e-4;
 
 /// One term, linearised about the network.
 struct Part {
@@ -33,7 +38,9 @@ struct Scorer<'a> {
     parts: Vec<Part>,
     /// Part by part, then row by row.
     residuals: Vec<f64>,
-    evaluations: usize,
+    /// Orthonormal, spanning the images of the neurons so far. The residuals are orthogonal to it.
+    basis: Columns,
+    work: f64,
 }
 
 /// What one wave can do for the residual.
@@ -43,15 +50,19 @@ struct Fit {
     gain: f64,
     /// The phase φ of the best sin(ω·x + φ), for the unknown that gains most.
     phase: f64,
-    /// The part of the residual that it removes.
-    removed: Vec<f64>,
 }
 
 impl<'a> Scorer<'a> {
     fn new(network: &'a Network, terms: &[Term]) -> Self {
         let (mut parts, mut residuals) = (Vec::new(), Vec::new());
+        let wanted = ROWS.max(8 * network.hidden()[0] * network.scales.len());
+        let share = wanted as f64 / terms.iter().map(Term::entries).sum::<usize>() as f64;
         for term in terms {
-            let count = term.points.len().min(POINTS);
+            let count = term
+                .points
+                .len()
+                .min((share * term.points.len() as f64).ceil().max(32.0) as usize)
+                .next_multiple_of(term.rule.stride());
             let factor = (term.points.len() as f64 / count as f64).sqrt();
             // Padding repeats points with no weight.
             let chosen =
@@ -78,7 +89,28 @@ impl<'a> Scorer<'a> {
                 rows: operator.rows,
             });
         }
-        Self { network, parts, residuals, evaluations: 0 }
+        let mut scorer = Self { network, parts, residuals, basis: Columns::new(), work: 0.0 };
+        (0..network.hidden()[0]).for_each(|neuron| scorer.admit(&network.weights[network.layer(0).row(neuron)]));
+        scorer
+    }
+
+    /// Counts a wave among the neurons.
+    fn admit(&mut self, frequency: &[f64]) {
+        for mut image in self.images(frequency).into_iter().flatten() {
+            let whole = dot(&image, &image);
+            for unit in &self.basis {
+                let overlap = dot(unit, &image);
+                add_scaled(&mut image, -overlap, unit);
+            }
+            self.work += (10 * self.basis.len() * image.len()) as f64;
+            let new = dot(&image, &image);
+            if new > 1e-4 * NOVELTY * whole {
+                image.iter_mut().for_each(|value| *value /= new.sqrt());
+                let overlap = dot(&image, &self.residuals);
+                add_scaled(&mut self.residuals, -overlap, &image);
+                self.basis.push(image);
+            }
+        }
     }
 
     /// For each unknown, the images of cos(ω·x) and sin(ω·x).
@@ -116,30 +148,27 @@ impl<'a> Scorer<'a> {
     }
 
     fn fit(&mut self, frequency: Vec<f64>) -> Fit {
-        self.evaluations += 1;
-        let (mut gain, mut largest, mut phase, mut removed) = (0.0, 0.0, 0.0, vec![0.0; self.residuals.len()]);
+        self.work += (self.residuals.len() * (200 + 8 * self.basis.len() * self.network.scales.len())) as f64;
+        let (mut gain, mut largest, mut phase) = (0.0, 0.0, 0.0);
         for [cosine, sine] in self.images(&frequency) {
-            let (cc, cs, ss) = (dot(&cosine, &cosine), dot(&cosine, &sine), dot(&sine, &sine));
+            let (mut cc, mut cs, mut ss) = (dot(&cosine, &cosine), dot(&cosine, &sine), dot(&sine, &sine));
+            let ridge = NOVELTY * (cc + ss);
+            for unit in &self.basis {
+                let (c, s) = (dot(unit, &cosine), dot(unit, &sine));
+                (cc, cs, ss) = (cc - c * c, cs - c * s, ss - s * s);
+            }
             let (cr, sr) = (dot(&cosine, &self.residuals), dot(&sine, &self.residuals));
-            let ridge = 1e-9 * (cc + ss);
+
             let determinant = (cc + ridge) * (ss + ridge) - cs * cs;
             let (alpha, beta) =
                 (((ss + ridge) * cr - cs * sr) / determinant, ((cc + ridge) * sr - cs * cr) / determinant);
             let own = alpha * cr + beta * sr;
-            if own > 0.0 {
-                gain += own;
-                add_scaled(&mut removed, alpha, &cosine);
-                add_scaled(&mut removed, beta, &sine);
-            }
+            gain += own.max(0.0);
             if own > largest {
                 (largest, phase) = (own, alpha.atan2(beta));
             }
         }
-        Fit { frequency, gain, phase, removed }
-    }
-
-    fn best_of(&mut self, frequencies: impl IntoIterator<Item = Vec<f64>>) -> Option<Fit> {
-        frequencies.into_iter().map(|frequency| self.fit(frequency)).max_by(|a, b| a.gain.total_cmp(&b.gain))
+        Fit { frequency, gain, phase }
     }
 }
 
@@ -169,21 +198,24 @@ pub fn grow(
         losses.push(-fit.gain);
         tried.push(fit.frequency);
     }
-    let shortlist = &ranking(&losses)[..CANDIDATES.min(SHORTLIST + 2 * count)];
+
     let mut grown = network.widened(&[old + count], expected, stream);
     let layer = grown.layer(0);
     for neuron in old..old + count {
-        let Some(mut best) = scorer.best_of(shortlist.iter().map(|&index| tried[index].clone())) else { break };
+        // Gains only fall as neurons are added, so a stale score is a fair reason to look again.
+        for &index in &ranking(&losses)[..SHORTLIST] {
+            losses[index] = -scorer.fit(tried[index].clone()).gain;
+        }
+        let mut best = scorer.fit(tried[ranking(&losses)[0]].clone());
         for attempt in 0..REFINEMENTS {
-            let radius = 1.5 * 0.9f64.powi(attempt as i32);
+            let radius = 1.5 * 0.85f64.powi(attempt as i32);
             let nearby = scorer.fit(best.frequency.iter().map(|own| own + radius * stream.normal()).collect());
             best = if nearby.gain > best.gain { nearby } else { best };
         }
-        // Taking its part out of the residual keeps the next neuron from copying this one.
-        add_scaled(&mut scorer.residuals, -1.0, &best.removed);
+        scorer.admit(&best.frequency);
         grown.weights[layer.row(neuron)].copy_from_slice(&best.frequency);
         grown.weights[layer.biases().start + neuron] = best.phase;
     }
-    monitor.charge(200.0 * (scorer.evaluations * scorer.residuals.len()) as f64);
+    monitor.charge(scorer.work);
     grown
 }
