@@ -37,6 +37,8 @@ pub struct Candidate {
     /// Rounds since its best residual last fell by a tenth.
     pub idle_rounds: usize,
     pub has_diverged: bool,
+    /// If so, it trains on three times the points, and no longer grows.
+    pub is_polishing: bool,
     /// The hidden layers that the settings ask for.
     asked: Option<Vec<usize>>,
     optimizer: GaussNewton,
@@ -86,6 +88,7 @@ impl Candidate {
             grown_at: 0,
             idle_rounds: 0,
             has_diverged: false,
+            is_polishing: false,
             optimizer: GaussNewton::default(),
             network,
             best,
@@ -121,9 +124,9 @@ impl Candidate {
         until: f64,
     ) {
         let start = monitor.work();
-        let has_grown = self.grow(collocation, validation, monitor, until);
+        let has_grown = !self.is_polishing && self.grow(collocation, validation, monitor, until);
         let interior = ROWS_PER_WEIGHT * self.network.weights.len() / collocation.groups[0].rule.rows();
-        let counts = collocation.counts(interior.max(FEWEST_POINTS));
+        let counts = collocation.counts(interior.max(FEWEST_POINTS) * if self.is_polishing { 3 } else { 1 });
         self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream);
         let mut weights = self.network.weights.clone();
 

@@ -13,6 +13,9 @@ use crate::solution::StopReason;
 const STALLED_ROUNDS: usize = 30;
 /// A candidate this many times worse than the other waits until that one stalls.
 const HOPELESS: f64 = 100.0;
+/// This last share of the work goes to more points. The luck of the draw hardly shows in the residual, but it leaves an
+/// error in the modes that the equation amplifies.
+const POLISH: f64 = 0.25;
 const MOST_RESCALES: usize = 4;
 
 pub struct Race<'a> {
@@ -21,6 +24,8 @@ pub struct Race<'a> {
     candidates: Vec<Candidate>,
     /// The work that the race may use, over which the trials' shares are counted.
     allowance: f64,
+    /// The monitor's work from which networks are polished.
+    polish_from: f64,
     /// The leader's residual at which the scales are next measured.
     rescale_below: f64,
     rescales: usize,
@@ -48,8 +53,9 @@ impl<'a> Race<'a> {
             Candidate::new(&collocation, network, &validation, monitor, stream.word())
         };
         let candidates: Vec<Candidate> = activations.into_iter().map(enter).collect();
+        let polish_from = monitor.work() + (1.0 - POLISH) * allowance;
         let rescale_below = 0.2 * candidates[0].best.residual;
-        Self { collocation, validation, candidates, allowance, rescale_below, rescales: 0 }
+        Self { collocation, validation, candidates, allowance, polish_from, rescale_below, rescales: 0 }
     }
 
     fn leader(&self) -> &Candidate {
@@ -75,6 +81,7 @@ impl<'a> Race<'a> {
                 let has_diverged = self.leader().has_diverged;
                 return if has_diverged { StopReason::Diverged } else { StopReason::Stalled };
             };
+            self.candidates[next].is_polishing = monitor.work() >= self.polish_from;
             self.candidates[next].round(&self.collocation, &self.validation, monitor, until).await;
             self.rescale(monitor);
             tell(self.best());

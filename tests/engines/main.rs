@@ -12,7 +12,7 @@ use pinnlab::vector::{along, norm};
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
 
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(all(feature = "flex", not(target_arch = "wasm32")))]
 mod native;
 
 const DARCY: &str = include_str!("../../www/examples/darcy-2d.json");
