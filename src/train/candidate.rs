@@ -38,7 +38,7 @@ pub struct Candidate {
     pub idle_rounds: usize,
     pub has_diverged: bool,
     /// If so, it trains on three times the points, and no longer grows.
-    pub is_polishing: bool,
+    is_polishing: bool,
     /// The hidden layers that the settings ask for.
     asked: Option<Vec<usize>>,
     optimizer: GaussNewton,
@@ -109,6 +109,11 @@ impl Candidate {
     /// Its best residual once it had done this much work.
     pub fn residual_after(&self, work: f64) -> f64 {
         self.history.iter().find(|&&(own, _)| own >= work).map_or(self.best.residual, |&(_, residual)| residual)
+    }
+
+    /// Until a network has had many rounds, and always for a sine layer, more iterations are worth more than points.
+    pub fn polish(&mut self) {
+        self.is_polishing = !self.is_sine_layer() && self.history.len() > 20;
     }
 
     pub fn is_sine_layer(&self) -> bool {

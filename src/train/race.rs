@@ -81,7 +81,9 @@ impl<'a> Race<'a> {
                 let has_diverged = self.leader().has_diverged;
                 return if has_diverged { StopReason::Diverged } else { StopReason::Stalled };
             };
-            self.candidates[next].is_polishing = monitor.work() >= self.polish_from;
+            if monitor.work() >= self.polish_from {
+                self.candidates[next].polish();
+            }
             self.candidates[next].round(&self.collocation, &self.validation, monitor, until).await;
             self.rescale(monitor);
             tell(self.best());
