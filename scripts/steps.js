@@ -40,8 +40,9 @@ export function buildModule({ name = "pinnlab", profile = "release", features = 
     "--out-name",
     name,
   );
-  // Sorted by name, similar functions lie together and compress better.
-  runPackage("binaryen/bin/wasm-opt", "-Oz", "--reorder-functions-by-name", bound, "-o", module);
+  // Large functions left apart and sorted by name lie beside their like, and compress better.
+  const options = ["--one-caller-inline-max-function-size=30", "-Oz", "--reorder-functions-by-name"];
+  runPackage("binaryen/bin/wasm-opt", ...options, bound, "-o", module);
 }
 
 /** The WebGPU module is copied if it has been built. */
