@@ -43,9 +43,9 @@ export async function launches() {
   };
   printHeader("Example, by its paper's recipe", "Launches per Adam step", "Readbacks per Adam step");
   for (const name of ["darcy-2d", "wave", "breather", "elastodynamics", "wave-runge-kutta"]) {
-    // The difference leaves out the first rounds, which are short.
-    const [few, many] = [await count(name, 50), await count(name, 150)];
-    printRow(`\`${name}\``, Math.round((many.launches - few.launches) / 100), (many.readbacks - few.readbacks) / 100);
+    // The difference leaves out the set-up.
+    const [few, many] = [await count(name, 1), await count(name, 6)];
+    printRow(`\`${name}\``, Math.round((many.launches - few.launches) / 5), (many.readbacks - few.readbacks) / 5);
   }
   await Promise.all([browser.close(), site.stop()]);
 }
