@@ -235,6 +235,6 @@ impl Candidate {
         self.history.iter_mut().filter(|_| change.is_normal()).for_each(|(_, residual)| *residual *= change);
         self.best = judged;
         self.optimizer = GaussNewton::default();
-        self.points.clear();
+        self.points.outdate();
     }
 }

@@ -22,11 +22,19 @@ pub struct TrainingPoints {
     pool: Vec<Term>,
     /// The monitor's work at which the pool is next redrawn.
     expiry: f64,
+    is_outdated: bool,
 }
 
 impl TrainingPoints {
     pub fn new(sampling: Sampling) -> Self {
-        Self { terms: Vec::new(), sampling, counts: Counts::around(0), pool: Vec::new(), expiry: 0.0 }
+        Self {
+            terms: Vec::new(),
+            sampling,
+            counts: Counts::around(0),
+            pool: Vec::new(),
+            expiry: 0.0,
+            is_outdated: true,
+        }
     }
 
     /// Draws points if there are none or the counts changed. Adaptive points are chosen afresh every time.
@@ -38,7 +46,8 @@ impl TrainingPoints {
         monitor: &Monitor,
         stream: &mut Stream,
     ) {
-        let is_new = std::mem::replace(&mut self.counts, counts) != counts || self.terms.is_empty();
+        let is_outdated = std::mem::take(&mut self.is_outdated);
+        let is_new = std::mem::replace(&mut self.counts, counts) != counts || is_outdated;
         if self.sampling != Sampling::Adaptive {
             if is_new {
                 self.terms = collocation.terms(counts, self.sampling, stream);
@@ -47,10 +56,7 @@ impl TrainingPoints {
             return;
         }
         let factor = POOL.min(limits::POINTS / counts.interior.max(counts.boundary).max(counts.initial)).max(1);
-        if self.terms.is_empty()
-            || monitor.work() >= self.expiry
-            || 2 * self.pool[0].points.len() < factor * counts.interior
-        {
+        if is_outdated || monitor.work() >= self.expiry || 2 * self.pool[0].points.len() < factor * counts.interior {
             self.pool = collocation
                 .terms(counts.times(factor), Sampling::Sobol, stream)
                 .into_iter()
@@ -65,9 +71,10 @@ impl TrainingPoints {
         self.terms = collocation.groups.iter().zip(&self.pool).zip(&residuals).map(term).collect();
     }
 
-    /// Forgets the points, whose weights a change of scales has outdated.
-    pub fn clear(&mut self) {
-        self.terms.clear();
+    /// Has the next refresh draw anew, since a change of scales has outdated the weights. Until then the points stay, for
+    /// a run that ends here to show.
+    pub fn outdate(&mut self) {
+        self.is_outdated = true;
     }
 }
 

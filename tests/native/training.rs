@@ -16,6 +16,7 @@ fn guos_cases_converge_with_no_settings() {
             let solution = solve(source, json!({}));
             assert_accurate(&solution, 1e-6);
             assert_eq!(solution.report.stop_reason, StopReason::Converged);
+            assert!(!solution.points.is_empty());
         }
     }
 }
