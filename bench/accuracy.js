@@ -44,6 +44,23 @@ export async function recipes() {
   }
 }
 
+export async function networks() {
+  printHeader("Example", "Network", "Error", "Time", "On 2,048 given points", "Time");
+  for (const [name, depth, width] of /** @type {const} */ ([
+    ["darcy-2d", 6, 16],
+    ["darcy-front", 3, 32],
+    ["wave", 3, 32],
+    ["breather", 2, 50],
+    ["annulus-wave", 2, 60],
+    ["elastodynamics", 2, 100],
+  ])) {
+    const network = { layers: Array(depth).fill(width) };
+    const free = await solve(example(name), { network });
+    const given = await solve(example(name), { network, points: { interior: 2048 } });
+    printRow(`\`${name}\``, `${depth} × ${width}`, ...figures(free.report), ...figures(given.report));
+  }
+}
+
 export async function problems() {
   printHeader("Problem", ...COLUMNS);
   for (const file of readdirSync("bench/problems")) {

@@ -2,7 +2,20 @@
 
 import { buildAll } from "./steps.js";
 
-const SECTIONS = ["speed", "papers", "recipes", "problems", "launches"];
+const SECTIONS = [
+  "race",
+  "peers",
+  "kernel",
+  "features",
+  "page",
+  "papers",
+  "recipes",
+  "networks",
+  "problems",
+  "aquifers",
+  "tuning",
+  "launches",
+];
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SECTIONS.includes(name));
 if (unknown) {
@@ -11,8 +24,14 @@ if (unknown) {
 }
 await buildAll();
 const sections = {
-  ...(await import("../bench/speed.js")),
+  race: (await import("../bench/peers/race.js")).race,
+  ...(await import("../bench/peers/steps.js")),
+  ...(await import("../bench/kernel.js")),
+  ...(await import("../bench/features.js")),
+  ...(await import("../bench/page.js")),
   ...(await import("../bench/accuracy.js")),
+  ...(await import("../bench/aquifers.js")),
+  tuning: (await import("../bench/tuning.js")).tuning,
   ...(await import("../bench/launches.js")),
 };
 for (const [name, section] of Object.entries(sections)) {

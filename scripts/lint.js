@@ -3,11 +3,12 @@ import { run, runPackage, WASM_TARGET } from "./tools.js";
 
 // The type checker reads the module's generated bindings.
 buildModule();
-run("cargo", "fmt", "--check");
+run("cargo", "fmt", "--all", "--check");
 run(
   "cargo",
   "clippy",
   "--locked",
+  "--workspace",
   "--all-targets",
   "--profile",
   "unoptimized",

@@ -60,8 +60,10 @@ export function ensureBuildTools() {
   if (!existsSync(installed) || statSync(installed).mtimeMs < statSync("package-lock.json").mtimeMs) {
     // npm names its own script here, which also works where `npm` is a batch file.
     const npm = process.env.npm_execpath;
-    if (npm) run(process.execPath, npm, "ci", "--include=dev");
-    else run("npm", "ci", "--include=dev");
+    // Without its scripts, since this package's own `prepare` would come back here.
+    const words = ["ci", "--include=dev", "--ignore-scripts"];
+    if (npm) run(process.execPath, npm, ...words);
+    else run("npm", ...words);
   }
   if (!existsSync(ask("rustc", "--print", "target-libdir", "--target", WASM_TARGET)))
     run("rustup", "target", "add", WASM_TARGET);

@@ -1,8 +1,8 @@
 //! Judges a solution against finite differences.
 
 use crate::error::Result;
-use crate::finite_difference::{Comparison, Refined, Resolution, Solver, distance, refine};
-use crate::solution::Solution;
+use crate::finite_difference::{Refined, Resolution, Solver, refine};
+use crate::solution::{Comparison, Solution, distance};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 

@@ -43,6 +43,17 @@ macro_rules! require {
 }
 pub(crate) use require;
 
+pub(crate) fn require_bytes(bytes: usize, limit: usize, path: &str) -> Result<()> {
+    require!(
+        bytes <= limit,
+        path,
+        "This has {} MB, and the limit is {} MB.",
+        bytes.div_ceil(1_000_000),
+        limit / 1_000_000
+    );
+    Ok(())
+}
+
 /// The candidate that is spelt most like `word`, with its edit distance.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let word = word.to_lowercase();

@@ -1,12 +1,13 @@
 //! Reads JSON input into typed structures, with errors in a student's words.
 
-use crate::error::{ProblemError, Result, nearest};
+use crate::error::{ProblemError, Result, nearest, require, require_bytes};
+use crate::limits;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 /// A number, or a formula with a constant value.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(untagged, expecting = "This must be a number or a formula.")]
 pub enum Scalar {
     Number(f64),
@@ -23,7 +24,7 @@ impl Scalar {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(untagged, expecting = "This has the wrong kind of value. Give one entry, or a list of them.")]
 pub enum OneOrMany<T> {
     One(T),
@@ -42,7 +43,14 @@ impl<T> OneOrMany<T> {
 
 /// Parses JSON text. `what` names the whole input, such as `problem`.
 pub fn parse(text: &str, what: &str) -> Result<Value> {
+    require_bytes(text.len(), limits::JSON_BYTES, what)?;
+    let (entries, limit) = (text.bytes().filter(|byte| b",:[".contains(byte)).count(), limits::JSON_ENTRIES);
+    require!(entries <= limit, what, "This has about {entries} entries, and the limit is {limit}.");
     serde_json::from_str(text).map_err(|error| ProblemError::new(what, format!("This is not valid JSON: {error}.")))
+}
+
+pub fn from_text<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
+    read(&parse(text, what)?, what)
 }
 
 pub fn read<T: DeserializeOwned>(value: &Value, what: &str) -> Result<T> {

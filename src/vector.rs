@@ -70,3 +70,7 @@ pub fn ranking(keys: &[f64]) -> Vec<usize> {
     order.sort_unstable_by(|&a, &b| keys[a].total_cmp(&keys[b]).then(a.cmp(&b)));
     order
 }
+
+pub fn sorted(values: &[f64]) -> Vec<f64> {
+    ranking(values).into_iter().map(|index| values[index]).collect()
+}

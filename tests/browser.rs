@@ -11,7 +11,7 @@ wasm_bindgen_test_configure!(run_in_browser);
 
 async fn solve(settings: &str) -> Solution {
     let problem = Problem::from_json(include_str!("../www/examples/darcy-1d.json")).unwrap();
-    pinnlab::train::solve(problem.into(), &Settings::from_json(settings).unwrap(), &|_, _| {}).await.unwrap()
+    pinnlab::train::solve(problem.into(), &Settings::from_json(settings).unwrap(), Default::default()).await.unwrap()
 }
 
 #[wasm_bindgen_test]

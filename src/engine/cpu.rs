@@ -1,25 +1,34 @@
 //! The fused SIMD engine. Each block of points goes forward, through the residual's tape and back while it is in cache.
 
-use super::normal::Accumulator;
-use super::{Coupling, Engine, LeastSquares, NormalEquations, Term};
+use super::normal::{Accumulator, Jacobian};
+use super::{Coupling, Term};
 use crate::formula::{BLOCK, Block, Columns};
 use crate::network::{Lanes, Network, Pass, Target, Weights};
 use crate::problem::Input;
 use crate::vector::{add_scaled, dot};
-use bytemuck::cast_slice_mut;
+use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 use std::cell::Cell;
-use std::marker::PhantomData;
-use wide::{f32x4, f64x2};
+use std::ops::Range;
+use wide::f64x2;
 
-pub struct Cpu<'a, V> {
-    /// The shape and the scales. The weights come with each call.
-    network: &'a Network,
-    terms: &'a [Term],
-    work: &'a Cell<f64>,
+/// Calls take the trained weights, and a range of blocks that counts on through all the terms.
+#[derive(Clone, Copy)]
+pub struct Cpu<'a> {
+    pub network: &'a Network,
+    pub terms: &'a [Term],
     /// Layers below this keep the network's own weights, and calls leave them out.
-    lowest: usize,
-    precision: PhantomData<V>,
+    pub frozen: usize,
+}
+
+/// What a sweep over the points computes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Duty {
+    Residuals,
+    /// In f32, which is twice as fast and precise enough for Adam. Residuals are still formed in f64.
+    RoughGradient,
+    Gradient,
+    NormalEquations,
 }
 
 /// One block of a term, after its forward pass.
@@ -71,8 +80,8 @@ impl<V: Lanes> Visit<'_, V> {
                 Coupling::Mixed(matrix) => {
                     *residuals = [0.0; BLOCK];
                     (0..operator.rows)
-                        .filter(|&index| matrix[(row, index)] != 0.0)
-                        .for_each(|index| add_scaled(residuals, matrix[(row, index)], output(index)));
+                        .filter(|&index| matrix[row][index] != 0.0)
+                        .for_each(|index| add_scaled(residuals, matrix[row][index], output(index)));
                 }
             }
             residuals.iter_mut().zip(factors).for_each(|(residual, factor)| *residual *= *factor);
@@ -90,8 +99,8 @@ impl<V: Lanes> Visit<'_, V> {
                 self.by_output
                     .iter_mut()
                     .enumerate()
-                    .filter(|&(index, _)| matrix[(row, index)] != 0.0)
-                    .for_each(|(index, sum)| add_scaled(sum, matrix[(row, index)], &seed));
+                    .filter(|&(index, _)| matrix[row][index] != 0.0)
+                    .for_each(|(index, sum)| add_scaled(sum, matrix[row][index], &seed));
             } else {
                 self.by_output[row] = seed;
             }
@@ -106,58 +115,61 @@ impl<V: Lanes> Visit<'_, V> {
     }
 }
 
-impl<'a> Cpu<'a, f64x2> {
-    pub fn double(network: &'a Network, terms: &'a [Term], work: &'a Cell<f64>) -> Self {
-        Self { network, terms, work, lowest: 0, precision: PhantomData }
+impl Visit<'_, f64x2> {
+    /// Writes a row's block of the Jacobian, with each weight's entries `stride` after the last.
+    fn differentiate(&mut self, row: usize, entries: &mut [f64x2], stride: usize) {
+        self.backward([(row, [1.0; BLOCK])].into_iter(), &mut Target::Jacobian { entries, stride });
+        for column in entries.chunks_mut(stride).filter(|_| self.term.rule.stride() == 2) {
+            column[..f64x2::COUNT].iter_mut().for_each(|pair| *pair = [pair.sum(), 0.0].into());
+        }
     }
 }
 
-impl<'a> Cpu<'a, f32x4> {
-    /// Twice as fast, and precise enough for Adam. Residuals are still formed in f64.
-    pub fn single(network: &'a Network, terms: &'a [Term], work: &'a Cell<f64>) -> Self {
-        Self { network, terms, work, lowest: 0, precision: PhantomData }
-    }
-}
-
-impl<V: Lanes> Cpu<'_, V> {
-    pub fn last_layer_only(self) -> Self {
-        Self { lowest: self.network.hidden().len(), ..self }
+impl<'a> Cpu<'a> {
+    pub fn new(network: &'a Network, terms: &'a [Term]) -> Self {
+        Self { network, terms, frozen: 0 }
     }
 
     /// The first of the network's weights that calls are about.
     pub fn first_trained(&self) -> usize {
-        self.network.layer(self.lowest).start
+        self.network.layer(self.frozen).start
     }
 
-    fn trained(&self) -> usize {
+    pub fn trained(&self) -> usize {
         self.network.weights.len() - self.first_trained()
     }
 
-    fn sweep_work(&self, cost: fn(usize) -> usize) -> f64 {
-        let of_term = |term: &Term| {
-            let channels = term.channels(&self.network.domain).count();
-            let passes = self.network.work(channels) + (cost(term.rule.rows()) * channels * 7 * self.trained()) as f64;
-            let each = passes * (V::COUNT as f64 / f64x2::COUNT as f64) + term.rule.operator.state.work();
-            each * term.points.len().next_multiple_of(BLOCK) as f64
+    pub fn block_work(&self, term: &Term, duty: Duty) -> f64 {
+        let (channels, rows) = (term.channels(&self.network.domain).count(), term.rule.rows() as f64);
+        let (forward, backward) = (self.network.work(channels), (7 * channels * self.trained()) as f64);
+        let passes = match duty {
+            Duty::Residuals => forward,
+            Duty::RoughGradient => (forward + backward) / 2.0,
+            Duty::Gradient => forward + backward,
+            Duty::NormalEquations => forward + rows * (backward + (self.trained() as f64).powi(2)),
         };
-        self.terms.iter().map(of_term).sum()
+        BLOCK as f64 * (passes + term.rule.operator.state.work())
     }
 
-    pub fn gradient_work(&self) -> f64 {
-        self.sweep_work(|_| 1)
+    pub fn work(&self, duty: Duty) -> f64 {
+        self.terms.iter().map(|term| term.blocks() as f64 * self.block_work(term, duty)).sum()
     }
 
-    /// The work of multiplying out JᵀJ.
-    pub fn normal_work(&self) -> f64 {
-        self.terms.iter().map(Term::entries).sum::<usize>() as f64 * (self.trained() as f64).powi(2)
+    /// Each term that has some of `blocks`, with its points in them.
+    pub fn parts(&self, blocks: Range<usize>) -> impl Iterator<Item = (&'a Term, Range<usize>)> + use<'a> {
+        let part = move |first: &mut usize, term: &'a Term| {
+            let own = |block: usize| (block.saturating_sub(*first).saturating_mul(BLOCK)).min(term.points.len());
+            let points = own(blocks.start)..own(blocks.end);
+            *first += term.blocks();
+            Some((term, points))
+        };
+        self.terms.iter().scan(0, part).filter(|(_, points)| !points.is_empty())
     }
 
-    /// Visits every block. `cost` gives the backward passes that a term with so many rows will take.
-    fn sweep(&mut self, weights: &[f64], cost: fn(usize) -> usize, visit: &mut dyn FnMut(&mut Visit<V>)) {
+    fn sweep<V: Lanes>(&self, weights: &[f64], blocks: Range<usize>, visit: &mut dyn FnMut(&mut Visit<V>)) {
         let network = self.network;
         let weights = Weights::new(network, &[&network.weights[..self.first_trained()], weights].concat());
-        self.charge(self.sweep_work(cost));
-        for term in self.terms {
+        for (term, points) in self.parts(blocks) {
             let (operator, rows) = (&term.rule.operator, term.rule.rows());
             let channels = term.channels(&network.domain);
             let blocks = |count| vec![[0.0; BLOCK]; count];
@@ -165,79 +177,68 @@ impl<V: Lanes> Cpu<'_, V> {
                 term,
                 weights: &weights,
                 pass: Pass::new(network, &channels, &operator.jets),
-                lowest: self.lowest,
+                lowest: self.frozen,
                 registers: operator.state.registers(),
                 factors: blocks(rows),
                 residuals: blocks(rows),
                 by_output: blocks(operator.rows),
                 by_jet: blocks(operator.jets.len()),
             };
-            for start in (0..term.points.len()).step_by(BLOCK) {
+            for start in points.step_by(BLOCK) {
                 block.forward(start);
                 visit(&mut block);
             }
         }
     }
 
-    fn all_residuals(&mut self, weights: &[f64]) -> Vec<f64> {
-        let mut residuals = Vec::with_capacity(self.terms.iter().map(Term::entries).sum());
-        self.sweep(weights, |_| 0, &mut |block| residuals.extend(block.residuals.as_flattened()));
+    /// Block by block and row by row, with each term's last block padded by zeros.
+    pub fn residuals(&self, weights: &[f64], blocks: Range<usize>) -> Vec<f64> {
+        let mut residuals = Vec::new();
+        self.sweep::<f64x2>(weights, blocks, &mut |block| residuals.extend(block.residuals.as_flattened()));
         residuals
     }
 
     /// For each term, a column of weighted residuals per row, at the network's own weights.
-    pub fn residuals_by_term(&mut self) -> Vec<Columns> {
-        let residuals = self.all_residuals(&self.network.weights);
+    pub fn residuals_by_term(&self, work: &Cell<f64>) -> Vec<Columns> {
+        work.update(|spent| spent + self.work(Duty::Residuals));
+        let residuals = self.residuals(&self.network.weights[self.first_trained()..], 0..usize::MAX);
         let mut rest = &residuals[..];
         self.terms.iter().map(|term| term.columns(rest.split_off(..term.entries()).unwrap_or_default())).collect()
     }
-}
 
-impl<V: Lanes> Engine for Cpu<'_, V> {
-    async fn gradient(&mut self, weights: &[f64]) -> (f64, Vec<f64>) {
+    /// Jᵀr and then |r|², with J at `weights`. Unless r is `given`, it is the residuals there.
+    pub fn pull_back<V: Lanes>(&self, weights: &[f64], mut given: Option<&[Block]>, blocks: Range<usize>) -> Vec<f64> {
         let (mut loss, mut sums, mut seeds) = (0.0, vec![V::of(0.0); weights.len()], Vec::new());
-        self.sweep(weights, |_| 1, &mut |block| {
-            loss += dot(block.residuals.as_flattened(), block.residuals.as_flattened());
-            seeds.clone_from(&block.residuals);
+        self.sweep(weights, blocks, &mut |block| {
+            let own = given.as_mut().and_then(|rest| rest.split_off(..block.residuals.len()));
+            own.unwrap_or(&block.residuals).clone_into(&mut seeds);
+            loss += dot(seeds.as_flattened(), seeds.as_flattened());
             block.backward(seeds.iter().copied().enumerate(), &mut Target::Gradient(&mut sums));
         });
-        (loss, sums.into_iter().map(|sum| 2.0 * sum.sum()).collect())
-    }
-}
-
-impl<V: Lanes> LeastSquares for Cpu<'_, V> {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
-        self.all_residuals(weights)
+        sums.into_iter().map(V::sum).chain([loss]).collect()
     }
 
-    async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64> {
-        let (mut sums, mut seeds) = (vec![V::of(0.0); weights.len()], residuals.as_chunks::<BLOCK>().0.iter().copied());
-        self.sweep(weights, |_| 1, &mut |block| {
-            block.backward(seeds.by_ref().take(block.residuals.len()).enumerate(), &mut Target::Gradient(&mut sums));
-        });
-        sums.into_iter().map(V::sum).collect()
-    }
-
-    async fn normal_equations(&mut self, weights: &[f64]) -> NormalEquations {
-        let (mut sums, stride) = (Accumulator::<V>::new(weights.len()), Accumulator::<V>::STRIDE);
-        self.sweep(weights, |rows| rows, &mut |block| {
+    /// J, column by column, and r.
+    pub fn jacobian(&self, weights: &[f64]) -> (Vec<f64x2>, Vec<f64>) {
+        let stride = self.terms.iter().map(Term::entries).sum::<usize>() / 2;
+        let (mut entries, mut residuals) = (vec![f64x2::ZERO; stride * weights.len()], Vec::new());
+        self.sweep::<f64x2>(weights, 0..usize::MAX, &mut |block| {
             for row in 0..block.residuals.len() {
-                sums.push(&block.residuals[row].clone(), |entries| {
-                    block.backward([(row, [1.0; BLOCK])].into_iter(), &mut Target::Jacobian { entries, stride });
-                    for column in entries.chunks_mut(stride).filter(|_| block.term.rule.stride() == 2) {
-                        let lanes: &mut [V::Scalar] = cast_slice_mut(&mut column[..V::COUNT]);
-                        for pair in lanes.as_chunks_mut::<2>().0 {
-                            *pair = [pair[0].into() + pair[1].into(), 0.0].map(V::narrow);
-                        }
-                    }
-                });
+                block.differentiate(row, &mut entries[residuals.len() / 2..], stride);
+                residuals.extend(block.residuals[row]);
             }
         });
-        self.charge(self.normal_work());
-        sums.finish()
+        (entries, residuals)
     }
 
-    fn charge(&mut self, work: f64) {
-        self.work.set(self.work.get() + work);
+    /// What [`Accumulator::finish`] gives.
+    pub fn normal_equations(&self, weights: &[f64], jacobian: &mut Jacobian, blocks: Range<usize>) -> Vec<f64> {
+        let mut sums = Accumulator::new(weights.len(), jacobian);
+        self.sweep::<f64x2>(weights, blocks, &mut |block| {
+            for row in 0..block.residuals.len() {
+                sums.push(&block.residuals[row].clone(), |entries, stride| block.differentiate(row, entries, stride));
+            }
+        });
+        sums.finish()
     }
 }

@@ -1,15 +1,25 @@
 //! Engines turn weights into residuals and their derivatives. Optimisers see nothing else.
 
 mod cpu;
+mod dual;
 mod normal;
+mod shards;
+mod team;
 pub mod tensor;
 mod term;
+#[cfg(not(target_arch = "wasm32"))]
+mod threads;
 
-pub use cpu::Cpu;
-pub use normal::NormalEquations;
+pub use cpu::{Cpu, Duty};
+pub use dual::Dual;
+pub use normal::{Accumulator, Jacobian, NormalEquations};
+pub use team::{Crew, Helper, Pending, Team};
 pub use term::{Coupling, Rule, Term};
+#[cfg(not(target_arch = "wasm32"))]
+pub use threads::Threads;
 
 use crate::optimizer::{Adam, Step};
+use crate::vector::norm;
 
 /// The loss |r(θ)|², for stacked and weighted residuals r. The calls are async because an engine may wait for a device.
 #[expect(async_fn_in_trait, reason = "engines run on one thread, so the futures need not be Send")]
@@ -32,15 +42,18 @@ pub trait Engine {
     }
 }
 
-/// What Gauss–Newton needs as well. It takes f64, and so only the CPU engine has it.
+/// What Gauss–Newton needs. It takes f64, and so only the CPU engine has it.
 #[expect(async_fn_in_trait, reason = "as for Engine")]
-pub trait LeastSquares: Engine {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64>;
-
-    /// Jᵀ`residuals`, with the Jacobian J at `weights`.
-    async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64>;
-
+pub trait LeastSquares {
     async fn normal_equations(&mut self, weights: &[f64]) -> NormalEquations;
+
+    /// |r|² and Jᵀr, with r at `trial` and J at `weights`.
+    async fn probe(&mut self, weights: &[f64], trial: &[f64]) -> (f64, Vec<f64>);
+
+    /// How far a step moves the network's weights.
+    fn length(&mut self, step: &[f64]) -> f64 {
+        norm(step)
+    }
 
     /// Adds to the count of work. Effort is counted so, and not by the clock, so that a run repeats exactly.
     fn charge(&mut self, work: f64);

@@ -5,21 +5,21 @@ use crate::network::Channels;
 use crate::problem::{Domain, Linearization, Operator, Surface};
 use crate::sampling::Point;
 use crate::vector::fold_pairs;
-use faer::Mat;
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 /// How an operator's outputs make the rows of the loss.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Coupling {
     /// Each output at each point is a row.
     None,
     /// Points come in pairs, and a row is the first one's output minus the second's. The second's row is 0.
     Pairs,
-    /// At each point, the rows are this matrix times the outputs.
-    Mixed(Mat<f64>),
+    /// At each point, the rows are this matrix, stored by rows, times the outputs.
+    Mixed(Vec<Vec<f64>>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub operator: Operator,
     pub coupling: Coupling,
@@ -27,7 +27,7 @@ pub struct Rule {
 
 impl Rule {
     pub fn rows(&self) -> usize {
-        if let Coupling::Mixed(matrix) = &self.coupling { matrix.nrows() } else { self.operator.rows }
+        if let Coupling::Mixed(matrix) = &self.coupling { matrix.len() } else { self.operator.rows }
     }
 
     /// How many consecutive points belong together.
@@ -36,7 +36,7 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Term {
     pub rule: Rc<Rule>,
     pub points: Vec<Point>,
@@ -47,9 +47,13 @@ pub struct Term {
 }
 
 impl Term {
-    /// Entries in an engine's vector of residuals: block by block, row by row, with the last block padded by zeros.
+    pub fn blocks(&self) -> usize {
+        self.points.len().div_ceil(BLOCK)
+    }
+
+    /// Entries in an engine's vector of residuals.
     pub fn entries(&self) -> usize {
-        self.points.len().next_multiple_of(BLOCK) * self.rule.rows()
+        self.blocks() * BLOCK * self.rule.rows()
     }
 
     /// What a network over `domain` must carry for this term.

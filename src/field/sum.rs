@@ -1,7 +1,11 @@
 //! ln K = ln K_G + √(2σ²/N) Σ cos(φ + k·x), and its derivatives.
 
+use super::Covariance;
+use super::cosine::cosine;
 use crate::formula::{Columns, Order, TIME};
 use crate::sampling::{Grid, Places, Point};
+use crate::vector::dot;
+use bytemuck::cast_slice;
 use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
 use std::array::from_fn;
 use wide::f64x4;
@@ -40,15 +44,27 @@ impl Modes {
     }
 }
 
+/// The statistics that a field was drawn from.
+#[derive(Clone, Copy, Debug)]
+pub struct Law {
+    pub log_mean: f64,
+    pub variance: f64,
+    /// Both are unknown where the modes were given.
+    pub covariance: Option<Covariance>,
+    pub seed: Option<u64>,
+    /// Along x, y and z. For given modes it is one over their median wavenumber, which is within 5% for both covariances.
+    pub lengths: [f64; 3],
+}
+
 #[derive(Clone, Debug)]
-pub struct Field {
-    log_mean: f64,
+pub struct ModeSum {
+    pub law: Law,
     modes: Vec<Modes>,
 }
 
-impl Field {
-    pub(super) fn new(log_mean: f64, variance: f64, modes: Vec<Mode>) -> Self {
-        let amplitude = (2.0 * variance / modes.len() as f64).sqrt();
+impl ModeSum {
+    pub(super) fn new(law: Law, modes: Vec<Mode>) -> Self {
+        let amplitude = (2.0 * law.variance / modes.len() as f64).sqrt();
         let pack = |four: &[Mode]| {
             let lanes =
                 |part: &dyn Fn(&Mode) -> f64| f64x4::from_array(from_fn(|lane| four.get(lane).map_or(0.0, part)));
@@ -58,22 +74,22 @@ impl Field {
                 amplitude: lanes(&|_| amplitude),
             }
         };
-        Self { log_mean, modes: modes.chunks(4).map(pack).collect() }
+        Self { law, modes: modes.chunks(4).map(pack).collect() }
     }
 
     /// The cost of one scattered point, in the units of [`crate::formula::Tape::work`].
     pub fn work(&self) -> f64 {
-        400.0 * self.modes.len() as f64
+        160.0 * self.modes.len() as f64
     }
 
     /// One column for each derivative of ln K in `orders`.
-    pub fn logarithm(&self, orders: &[Order], places: Places) -> Columns {
+    pub fn columns(&self, orders: &[Order], places: Places) -> Columns {
         let mut columns = match places {
             Places::Grid(grid) => orders.iter().map(|&order| self.on_grid(order, grid)).collect(),
             Places::Scattered(points) => self.at_points(orders, points),
         };
         for (column, _) in columns.iter_mut().zip(orders).filter(|(_, order)| order.total() == 0) {
-            column.iter_mut().for_each(|value| *value += self.log_mean);
+            column.iter_mut().for_each(|value| *value += self.law.log_mean);
         }
         columns
     }
@@ -83,25 +99,26 @@ impl Field {
             |order: &Order| (order.total() % 2, self.modes.iter().map(|modes| modes.factor(*order)).collect());
         let factors: Vec<(usize, Vec<f64x4>)> = orders.iter().map(factors).collect();
         let mut columns = vec![Vec::with_capacity(points.len()); orders.len()];
-        let mut waves = vec![[f64x4::ZERO; 2]; self.modes.len()];
+        let mut waves = [0, 1].map(|parity| {
+            vec![f64x4::ZERO; if factors.iter().any(|&(own, _)| own == parity) { self.modes.len() } else { 0 }]
+        });
         for point in points {
-            for (wave, modes) in waves.iter_mut().zip(&self.modes) {
-                let (sine, cosine) = modes.angle(point.at).sin_cos();
-                *wave = [cosine, sine];
+            for (parity, waves) in waves.iter_mut().enumerate() {
+                waves
+                    .iter_mut()
+                    .zip(&self.modes)
+                    .for_each(|(wave, modes)| *wave = cosine(modes.angle(point.at), parity));
             }
             for (column, (parity, factors)) in columns.iter_mut().zip(&factors) {
-                let sum = factors
-                    .iter()
-                    .zip(&waves)
-                    .fold(f64x4::ZERO, |sum, (&factor, wave)| sum + factor * wave[parity & 1]);
-                column.push(sum.reduce_add());
+                column.push(dot(cast_slice(factors), cast_slice(&waves[*parity])));
             }
         }
         columns
     }
 
     /// cos(a + b) = cos a cos b − sin a sin b, with a along the grid's first axis of any length and b along the rest,
-    /// makes the sum over modes a matrix product.
+    /// makes the sum over modes two matrix products. With a measured from that axis's middle, the first is even and the
+    /// second is odd, so evenly spaced points need them on only half of it.
     fn on_grid(&self, order: Order, grid: &Grid) -> Vec<f64> {
         let shape = grid.shape();
         let first = (0..TIME).find(|&axis| shape[axis] > 1).unwrap_or(0);
@@ -110,40 +127,38 @@ impl Field {
             let points: Vec<Point> = (0..width * rows).map(|index| grid.point(index)).collect();
             return self.at_points(&[order], &points).concat().repeat(shape[TIME]);
         }
-        let mut sums = vec![0.0; width * rows];
+        let line = &grid.0[first];
+        let (middle, slack) =
+            ((line[0] + line[width - 1]) / 2.0, 2.0 * f64::EPSILON * (line[0].abs() + line[width - 1].abs()));
+        let is_mirrored = line.iter().zip(line.iter().rev()).all(|(a, b)| (a + b - 2.0 * middle).abs() <= slack);
+        let kept = if is_mirrored { width.div_ceil(2) } else { width };
+        let mut parts = [(); 2].map(|()| vec![0.0; kept * rows]);
         let (mut across, mut down) = (Vec::new(), Vec::new());
-        for chunk in self.modes.chunks(MODE_CHUNK / 4) {
+        for (chunk, part) in self.modes.chunks(MODE_CHUNK / 4).flat_map(|chunk| [(chunk, 0), (chunk, 1)]) {
+            let factors: Vec<f64x4> = chunk.iter().map(|modes| modes.factor(order)).collect();
             across.clear();
-            for &coordinate in &grid.0[first] {
-                across.extend(chunk.iter().map(|modes| {
-                    let ((sine, cosine), factor) =
-                        ((modes.wavenumber[first] * coordinate).sin_cos(), modes.factor(order));
-                    let pair = if order.total().is_multiple_of(2) { [cosine, -sine] } else { [sine, cosine] };
-                    pair.map(|wave| wave * factor)
-                }));
+            for &coordinate in &line[..kept] {
+                let wave = |(modes, &factor): (&Modes, &f64x4)| {
+                    factor * cosine(modes.wavenumber[first] * (coordinate - middle), part)
+                };
+                across.extend(chunk.iter().zip(&factors).map(wave));
             }
-            for (band, sums) in sums.chunks_mut(ROW_CHUNK * width).enumerate() {
-                let height = sums.len() / width;
+            for (band, sums) in parts[part].chunks_mut(ROW_CHUNK * kept).enumerate() {
+                let (height, quarters) = (sums.len() / kept, order.total() % 2 + 3 * part);
                 down.clear();
                 for row in 0..height {
-                    let mut at = grid.point((band * ROW_CHUNK + row) * width).at;
-                    at[first] = 0.0;
-                    down.extend(
-                        chunk.iter().map(|modes| modes.angle(at).sin_cos()).map(|(sine, cosine)| [cosine, sine]),
-                    );
+                    let at = grid.point((band * ROW_CHUNK + row) * width).with(first, middle).at;
+                    down.extend(chunk.iter().map(|modes| cosine(modes.angle(at), quarters)));
                 }
-                let left = MatRef::<f64>::from_row_major_slice(bytemuck::cast_slice(&across), width, 8 * chunk.len());
-                let right =
-                    MatRef::<f64>::from_column_major_slice(bytemuck::cast_slice(&down), 8 * chunk.len(), height);
-                matmul(
-                    MatMut::from_column_major_slice_mut(sums, width, height),
-                    Accum::Add,
-                    left,
-                    right,
-                    1.0,
-                    Par::Seq,
-                );
+                let left = MatRef::<f64>::from_row_major_slice(cast_slice(&across), kept, 4 * chunk.len());
+                let right = MatRef::<f64>::from_column_major_slice(cast_slice(&down), 4 * chunk.len(), height);
+                matmul(MatMut::from_column_major_slice_mut(sums, kept, height), Accum::Add, left, right, 1.0, Par::Seq);
             }
+        }
+        let mut sums = Vec::with_capacity(width * rows);
+        for (even, odd) in parts[0].chunks(kept).zip(parts[1].chunks(kept)) {
+            sums.extend(even.iter().zip(odd).map(|(even, odd)| even + odd));
+            sums.extend(even.iter().zip(odd).take(width - kept).rev().map(|(even, odd)| even - odd));
         }
         if shape[TIME] == 1 { sums } else { sums.repeat(shape[TIME]) }
     }

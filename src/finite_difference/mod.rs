@@ -1,6 +1,5 @@
 //! The classical solver that checks the networks. It shares the expression graph with them, and nothing else.
 
-mod divergence;
 mod lattice;
 mod multigrid;
 mod newton;
@@ -9,14 +8,14 @@ mod rows;
 mod stencils;
 mod volumes;
 
-pub(crate) use refine::{Comparison, Refined, distance, refine};
+pub(crate) use refine::{Refined, refine};
 
 use crate::error::{Result, require};
 use crate::formula::TIME;
 use crate::limits;
-use crate::problem::Problem;
-use crate::solution::{Form, GridValues, Report, Solution, StopReason};
-use divergence::DivergenceForm;
+use crate::problem::{DivergenceForm, Piece, Problem, Seams};
+use crate::solution::{Budget, Comparison, Form, Report, Solution, StopReason};
+
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 use web_time::Instant;
@@ -43,7 +42,8 @@ pub struct Resolution {
 }
 
 pub(crate) struct Discrete {
-    grid: GridValues,
+    form: Form,
+    budget: Option<Budget>,
     resolution: Resolution,
     iterations: usize,
     seconds: f64,
@@ -55,29 +55,46 @@ impl Discrete {
         let report = Report::new(StopReason::Converged, self.iterations);
         let report =
             Report { seconds: self.seconds, cells: Some(cells), steps: (steps > 0).then_some(steps), ..report };
-        Solution::finished(problem, Form::Grid(self.grid), report)
+        Solution::finished(problem, self.form, Report { budget: self.budget, ..report })
     }
 }
 
 pub(crate) struct Solver<'a> {
     problem: &'a Problem,
     /// Present if finite volumes take the problem.
-    form: Option<DivergenceForm>,
+    form: Option<(DivergenceForm, Seams)>,
     /// Hears of each grid before it is solved.
     observer: &'a dyn Fn(&Resolution),
 }
 
 impl<'a> Solver<'a> {
     pub fn new(problem: &'a Problem, observer: &'a dyn Fn(&Resolution)) -> Result<Self> {
+        let for_stencils = problem.refuse_differentiated_jumps().and_then(|()| problem.require_fixed_conditions());
+        // Stencils follow a curved boundary more closely, but take no slopes on it and no rough conductivity.
+        let has_slope_on_cut = problem.boundary_sites().into_iter().any(|site| {
+            matches!(site.piece, Piece::Cut(_))
+                && problem.jets_of(problem.statements_at(site)).iter().any(|jet| !jet.is_value())
+        });
         let is_plain = problem.region.is_box() && !(0..TIME).any(|axis| problem.is_periodic(axis));
-        let trial = vec![8; problem.domain.axes.len()];
-        let form =
-            DivergenceForm::of(problem).filter(|form| is_plain && volumes::solve(problem, form, &trial).is_some());
-        if form.is_none() {
-            problem.refuse_differentiated_jumps()?;
-            problem.require_fixed_conditions()?;
+        let suits =
+            |form: &DivergenceForm| is_plain || for_stencils.is_err() || has_slope_on_cut || form.varies(problem);
+        let mut solver = Self { problem, form: None, observer };
+        if let Some(form) = DivergenceForm::of(problem).filter(suits) {
+            let (seams, trial) =
+                (problem.seams(&form)?, vec![if problem.region.is_box() { 8 } else { 32 }; problem.domain.axes.len()]);
+            // With no other solver to turn to, any fault is left for the real grid to report.
+            if for_stencils.is_err() || volumes::solve(problem, &form, &seams, &trial).is_ok() {
+                solver.form = Some((form, seams));
+                return Ok(solver);
+            }
         }
-        Ok(Self { problem, form, observer })
+        for_stencils.map(|()| solver)
+    }
+
+    /// At second order, halving the resolution changes the answer by 3 times its error, and this allows for a lower
+    /// order. Corners between conductivities and staircase boundaries give about first order.
+    pub fn change_per_error(&self) -> f64 {
+        if self.form.as_ref().is_some_and(|(_, seams)| !seams.is_plain()) { 1.0 } else { 2.0 }
     }
 
     /// A first grid. Long axes get more cells, but not in proportion, since their units may differ.
@@ -88,7 +105,13 @@ impl<'a> Solver<'a> {
         let middle = axes.iter().map(|&axis| domain.width(axis).powf(1.0 / axes.len() as f64)).product::<f64>();
         let count =
             |&axis: &usize| 2 * (typical / 2.0 * (domain.width(axis) / middle).sqrt().clamp(0.5, 2.0)).round() as usize;
-        Resolution { cells: axes.iter().map(count).collect(), steps: if domain.has_time() { 64 } else { 0 } }
+        let stretches = |axis: usize| self.form.as_ref().map_or(1, |(_, seams)| seams.breaks[axis].len() + 1);
+        // Halving the grid should leave a line on every jump, if that can be afforded.
+        let with = |least: usize| Resolution {
+            cells: axes.iter().map(|axis| count(axis).next_multiple_of(least * stretches(*axis))).collect(),
+            steps: if domain.has_time() { 64 } else { 0 },
+        };
+        Some(with(2)).filter(|start| self.affords(start)).unwrap_or_else(|| with(1))
     }
 
     fn values(&self, cells: &[usize]) -> usize {
@@ -96,10 +119,13 @@ impl<'a> Solver<'a> {
     }
 
     fn limit(&self) -> usize {
-        if self.form.is_some() {
-            limits::CELLS
-        } else {
-            limits::STENCIL_VALUES[usize::from(self.problem.domain.space_axes().len() == 3)]
+        let [plane, space] = limits::STENCIL_VALUES;
+        match self.problem.domain.space_axes().len() {
+            _ if self.form.is_some() => limits::CELLS,
+            3 => space,
+            // The factors grow as the square of the unknowns.
+            2 => plane.min(3 * plane / self.problem.unknowns.len()),
+            _ => plane,
         }
     }
 
@@ -118,21 +144,20 @@ impl<'a> Solver<'a> {
     pub fn solve(&self, resolution: &Resolution) -> Result<Discrete> {
         (self.observer)(resolution);
         let (clock, Resolution { cells, steps }) = (Instant::now(), resolution.clone());
-        let (grid, iterations, steps) = match &self.form {
-            Some(form) => {
-                let solved = volumes::solve(self.problem, form, &cells).map(|(grid, iterations)| (grid, iterations, 0));
-                let message =
-                    "Finite volumes found no solution. A coefficient is not finite on the grid, or changes sign.";
-                solved.ok_or_else(|| crate::error::ProblemError::new("equations[0]", message))?
+        let (form, budget, iterations, steps) = match &self.form {
+            Some((form, seams)) => {
+                let (limit, path) = (limits::CELLS, "fields");
+                require!(self.values(&cells) <= limit, path, "Following every jump would take over {limit} cells.");
+                let (form, budget, iterations) = volumes::solve(self.problem, form, seams, &cells)?;
+                (form, Some(budget), iterations, 0)
             }
-            None => stencils::solve(self.problem, &cells, steps)?,
+            None => {
+                let (grid, iterations, steps) = stencils::solve(self.problem, &cells, steps)?;
+                (Form::Grid(grid), None, iterations, steps)
+            }
         };
-        Ok(Discrete {
-            grid,
-            resolution: Resolution { cells, steps },
-            iterations,
-            seconds: clock.elapsed().as_secs_f64(),
-        })
+        let seconds = clock.elapsed().as_secs_f64();
+        Ok(Discrete { form, budget, resolution: Resolution { cells, steps }, iterations, seconds })
     }
 
     fn validate(&self, Options { cells, steps }: &Options) -> Result<()> {

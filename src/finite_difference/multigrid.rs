@@ -1,11 +1,13 @@
 //! Conjugate gradients with a multigrid preconditioner, for a network of cells joined by conductances.
 //!
-//! Cells are merged in pairs along the axes that conduct best, so stretched cells converge as fast as square ones.
+//! Only the narrowest cells are merged in pairs at each level, so stretched and graded cells converge as fast as square ones.
 
 use crate::vector::{add_scaled, dot};
 use std::ops::Range;
 
 const TOLERANCE: f64 = 1e-10;
+/// Pairs up to this many times as wide as the narrowest are merged.
+const MERGED: f64 = 1.83;
 const MOST_ITERATIONS: usize = 2000;
 
 /// Σ conductance · (u − neighbour) + leak · u = source, in each cell.
@@ -13,19 +15,27 @@ const MOST_ITERATIONS: usize = 2000;
 /// Arrays have a layer of ghost cells on both sides of each axis in use, where u is 0. A conductance to a ghost is
 /// then a boundary condition, and no loop needs a branch.
 pub struct Cells {
-    pub shape: [usize; 3],
+    shape: [usize; 3],
     /// The axes in use are the first so many.
     axes: usize,
     pub strides: [usize; 3],
     /// For each axis, between a cell and the next one along it.
     pub conductances: Vec<Vec<f64>>,
     pub leaks: Vec<f64>,
-    /// 1 over the diagonal, once prepared.
+    /// Pairs of cells on joined faces, and their conductance.
+    pub wraps: Vec<([usize; 2], f64)>,
+    /// For each axis, the cells' widths over the root of a typical conductivity along it.
+    widths: Vec<Vec<f64>>,
+    /// For each axis, the cell of the next coarser level that holds each of these.
+    parents: [Vec<usize>; 3],
+    /// Once prepared, the diagonal and 1 over it. Both are 0 in a cell that takes no part.
+    diagonal: Vec<f64>,
     inverses: Vec<f64>,
 }
 
 impl Cells {
-    pub fn new(counts: &[usize]) -> Self {
+    pub fn new(widths: Vec<Vec<f64>>) -> Self {
+        let counts: Vec<usize> = widths.iter().map(Vec::len).collect();
         let (mut shape, mut strides, mut length) = ([1; 3], [0; 3], 1);
         for (axis, &count) in counts.iter().enumerate() {
             (shape[axis], strides[axis]) = (count, length);
@@ -37,6 +47,10 @@ impl Cells {
             strides,
             conductances: vec![vec![0.0; length]; counts.len()],
             leaks: vec![0.0; length],
+            wraps: Vec::new(),
+            widths,
+            parents: [0; 3].map(|only| vec![only]),
+            diagonal: Vec::new(),
             inverses: Vec::new(),
         }
     }
@@ -45,12 +59,12 @@ impl Cells {
         vec![0.0; self.leaks.len()]
     }
 
-    pub fn index(&self, cell: [usize; 3]) -> usize {
+    fn index(&self, cell: [usize; 3]) -> usize {
         (0..3).map(|axis| (cell[axis] + 1) * self.strides[axis]).sum()
     }
 
     /// The first cell of each run along the first axis, and the run's indices.
-    pub fn rows(&self) -> impl DoubleEndedIterator<Item = ([usize; 3], Range<usize>)> {
+    fn rows(&self) -> impl DoubleEndedIterator<Item = ([usize; 3], Range<usize>)> {
         (0..self.shape[1] * self.shape[2]).map(|row| {
             let cell = [0, row % self.shape[1], row / self.shape[1]];
             (cell, self.index(cell)..self.index(cell) + self.shape[0])
@@ -68,12 +82,10 @@ impl Cells {
     }
 
     fn prepare(&mut self) {
-        let (ones, mut inverses) = (vec![1.0; self.leaks.len()], self.leaks.clone());
-        for (_, row) in self.rows() {
-            self.gather(&mut inverses[row.clone()], &row, 0..self.axes, &ones);
-            inverses[row].iter_mut().for_each(|entry| *entry = entry.recip());
-        }
-        self.inverses = inverses;
+        let (ones, mut diagonal) = (vec![1.0; self.leaks.len()], self.leaks.clone());
+        self.rows().for_each(|(_, row)| self.gather(&mut diagonal[row.clone()], &row, 0..self.axes, &ones));
+        self.inverses = diagonal.iter().map(|&entry| if entry > 0.0 { entry.recip() } else { 0.0 }).collect();
+        self.diagonal = diagonal;
     }
 
     fn apply(&self, values: &[f64], out: &mut [f64]) {
@@ -81,8 +93,8 @@ impl Cells {
             let out = &mut out[row.clone()];
             out.fill(0.0);
             self.gather(out, &row, 0..self.axes, values);
-            let own = values[row.clone()].iter().zip(&self.inverses[row]);
-            out.iter_mut().zip(own).for_each(|(out, (value, inverse))| *out = value / inverse - *out);
+            let own = values[row.clone()].iter().zip(&self.diagonal[row]);
+            out.iter_mut().zip(own).for_each(|(out, (value, diagonal))| *out = value * diagonal - *out);
         }
     }
 
@@ -108,36 +120,55 @@ impl Cells {
     /// Calls `visit` with each cell's position, its index, and the index of the coarse cell that holds it.
     #[inline(always)]
     fn pair_with(&self, coarse: &Self, mut visit: impl FnMut([usize; 3], usize, usize)) {
-        let shifts: [usize; 3] = std::array::from_fn(|axis| usize::from(coarse.shape[axis] < self.shape[axis]));
         for ([_, j, k], row) in self.rows() {
-            let start = coarse.index([0, j >> shifts[1], k >> shifts[2]]);
-            row.enumerate().for_each(|(i, index)| visit([i, j, k], index, start + (i >> shifts[0])));
+            let start = coarse.index([0, self.parents[1][j], self.parents[2][k]]);
+            row.zip(&self.parents[0])
+                .enumerate()
+                .for_each(|(i, (index, parent))| visit([i, j, k], index, start + parent));
         }
     }
 
-    fn coarsened(&self) -> Option<Self> {
-        let strength = |axis: usize| if self.shape[axis] > 1 { self.conductances[axis].iter().sum() } else { 0.0 };
-        let strengths: Vec<f64> = (0..self.axes).map(strength).collect();
-        let strongest = strengths.iter().copied().reduce(f64::max).filter(|&strongest| strongest > 0.0)?;
-        let merges: Vec<bool> = strengths.iter().map(|&strength| strength >= 0.3 * strongest).collect();
-        let counts: Vec<usize> =
-            (0..self.axes).map(|axis| self.shape[axis].div_ceil(1 + usize::from(merges[axis]))).collect();
-        let (outline, mut coarse) = (Self::new(&counts), Self::new(&counts));
+    fn coarsened(&mut self) -> Option<Self> {
+        let narrowest =
+            self.widths.iter().flat_map(|all| all.windows(2)).map(|pair| pair[0] + pair[1]).reduce(f64::min)?;
+        let mut widths = vec![Vec::<f64>::new(); self.axes];
+        for (axis, merged) in widths.iter_mut().enumerate() {
+            let mut is_single = false;
+            self.parents[axis].clear();
+            for &width in &self.widths[axis] {
+                let partner = merged.last_mut().filter(|last| is_single && **last + width <= MERGED * narrowest);
+                is_single = partner.map(|last| *last += width).is_none();
+                merged.extend(is_single.then_some(width));
+                self.parents[axis].push(merged.len() - 1);
+            }
+        }
+        let (outline, mut coarse) = (Self::new(widths.clone()), Self::new(widths));
+        // Faces side by side add up, and the sum falls as the distance between centres grows.
+        let distance = |widths: &[f64], cell: usize| widths[cell] + widths.get(cell + 1).unwrap_or(&0.0);
         self.pair_with(&outline, |cell, fine, merged| {
             coarse.leaks[merged] += self.leaks[fine];
-            for axis in 0..self.axes {
-                // Faces side by side add up, and twice the distance halves the sum.
-                let share = if merges[axis] { 0.5 } else { 1.0 };
-                if !merges[axis] || cell[axis] % 2 == 1 || cell[axis] + 1 == self.shape[axis] {
+            for (axis, (own, wide)) in self.widths.iter().zip(&outline.widths).enumerate() {
+                let (parents, at) = (&self.parents[axis], cell[axis]);
+                if parents.get(at + 1) != Some(&parents[at]) {
+                    let share = distance(own, at) / distance(wide, parents[at]);
                     coarse.conductances[axis][merged] += share * self.conductances[axis][fine];
                 }
-                if cell[axis] == 0 {
+                if at == 0 {
                     coarse.conductances[axis][merged - outline.strides[axis]] +=
-                        share * self.conductances[axis][fine - self.strides[axis]];
+                        own[0] / wide[0] * self.conductances[axis][fine - self.strides[axis]];
                 }
             }
         });
         Some(coarse)
+    }
+
+    /// [`Self::apply`] with the wraps, which the preconditioner leaves out.
+    fn apply_whole(&self, values: &[f64], out: &mut [f64]) {
+        self.apply(values, out);
+        for &([a, b], conductance) in &self.wraps {
+            out[a] += conductance * (values[a] - values[b]);
+            out[b] += conductance * (values[b] - values[a]);
+        }
     }
 }
 
@@ -166,11 +197,12 @@ fn cycle(levels: &mut [Level]) {
 
 /// Returns the values without their ghosts and the iterations taken, or None if the solve does not converge.
 pub fn solve(cells: Cells, sources: Vec<f64>) -> Option<(Vec<f64>, usize)> {
-    let level = |mut cells: Cells| {
+    let (mut levels, mut next) = (Vec::new(), Some(cells));
+    while let Some(mut cells) = next {
         cells.prepare();
-        Level { sources: cells.zeros(), values: cells.zeros(), scratch: cells.zeros(), cells }
-    };
-    let mut levels: Vec<Level> = std::iter::successors(Some(cells), Cells::coarsened).map(level).collect();
+        next = cells.coarsened();
+        levels.push(Level { sources: cells.zeros(), values: cells.zeros(), scratch: cells.zeros(), cells });
+    }
     // Starting from the best constant keeps a large offset, such as a head of 350 m, out of the tolerance.
     let (top, mut solution) = (&mut levels[0], vec![0.0; sources.len()]);
     top.cells.rows().for_each(|(_, row)| solution[row].fill(1.0));
@@ -191,7 +223,7 @@ pub fn solve(cells: Cells, sources: Vec<f64>) -> Option<(Vec<f64>, usize)> {
             return Some((cells.rows().flat_map(|(_, row)| &solution[row]).copied().collect(), iteration));
         }
         direction.iter_mut().zip(&*preconditioned).for_each(|(part, new)| *part = new + energy / previous * *part);
-        cells.apply(&direction, image);
+        cells.apply_whole(&direction, image);
         let distance = energy / dot(&direction, image);
         add_scaled(&mut solution, distance, &direction);
         add_scaled(residual, -distance, image);

@@ -3,44 +3,8 @@
 use super::{Discrete, Resolution, Solver};
 use crate::error::Result;
 use crate::formula::Columns;
-use crate::problem::{Problem, Site, Surface};
-use crate::sampling::{Point, Sequence};
-use crate::vector::{along, root_mean_square, spread};
+use crate::solution::{Comparison, distance};
 use std::rc::Rc;
-
-const POINTS: usize = 16_384;
-/// At second order, halving the resolution changes the answer by 3 times its error. This allows for a lower order.
-const CHANGE_PER_ERROR: f64 = 2.0;
-
-/// The points on which solutions are compared.
-pub struct Comparison<'a> {
-    problem: &'a Problem,
-    points: Vec<Point>,
-}
-
-impl<'a> Comparison<'a> {
-    pub fn new(problem: &'a Problem) -> Self {
-        Self { points: problem.sample(Site::INTERIOR, &problem.domain, POINTS, &mut Sequence::sobol(2)), problem }
-    }
-
-    pub fn values(&self, surface: &dyn Surface) -> Columns {
-        self.problem.unknowns_at(surface, &self.points)
-    }
-}
-
-/// For the worst unknown, the L2 distance over the spread of `reference` about its mean. A reference that is constant
-/// to rounding has a thousandth of its size for a spread, or of 1 if it is 0. Values that are not finite are
-/// infinitely far.
-pub fn distance(values: &Columns, reference: &Columns) -> f64 {
-    let relative = |(values, reference): (&Vec<f64>, &Vec<f64>)| {
-        let (spread, size) = (spread(reference), root_mean_square(reference));
-        let scale = if spread > 1e-9 * size { spread } else { 1e-3 * if size > 0.0 { size } else { 1.0 } };
-        Some(root_mean_square(&along(values, -1.0, reference)) / scale)
-            .filter(|ratio| !ratio.is_nan())
-            .unwrap_or(f64::INFINITY)
-    };
-    values.iter().zip(reference).map(relative).fold(0.0, f64::max)
-}
 
 pub struct Refined {
     pub discrete: Discrete,
@@ -74,13 +38,13 @@ pub fn refine(
         let mut errors = [f64::INFINITY; 2];
         match solver.solve(&resolution) {
             Ok(discrete) => {
-                let values = Rc::new(comparison.values(&discrete.grid));
+                let values = Rc::new(comparison.values(&discrete.form));
                 seen.push((resolution.clone(), values.clone()));
                 errors = [[0.5, 1.0], [1.0, 0.5]].map(|factors| {
                     let coarse = resolution.scaled(factors);
                     let known = seen.iter().find(|(other, _)| *other == coarse).map(|(_, values)| values.clone());
-                    let coarse = known.or_else(|| Some(Rc::new(comparison.values(&solver.solve(&coarse).ok()?.grid))));
-                    coarse.map_or(f64::INFINITY, |coarse| distance(&coarse, &values) / CHANGE_PER_ERROR)
+                    let coarse = known.or_else(|| Some(Rc::new(comparison.values(&solver.solve(&coarse).ok()?.form))));
+                    coarse.map_or(f64::INFINITY, |coarse| distance(&coarse, &values) / solver.change_per_error())
                 });
                 let refined = Refined { discrete, values, uncertainty: errors[0] + errors[1] };
                 if is_enough(&refined) {

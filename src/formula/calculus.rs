@@ -12,9 +12,7 @@ impl Graph {
             let Node::Derivative(inner, axis) = node else { return None };
             Some(graph.chain_rule(inner, &|graph, leaf| match leaf {
                 Node::Coordinate(other) if other == axis => Self::ONE,
-                Node::LogField(field, order) if axis != super::TIME => {
-                    graph.insert(Node::LogField(field, order.along(axis)))
-                }
+                Node::Field(field, order) if axis != super::TIME => graph.insert(Node::Field(field, order.along(axis))),
                 Node::Unknown(jet) => graph.insert(Node::Unknown(jet.along(axis))),
                 Node::Earlier(jet) => graph.insert(Node::Earlier(jet.along(axis))),
                 _ => Self::ZERO,

@@ -5,13 +5,14 @@
 use super::function::{Binary, Unary};
 use crate::limits;
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
 pub const AXIS_NAMES: [&str; 4] = ["x", "y", "z", "t"];
 pub const TIME: usize = 3;
 
 /// How many times something is differentiated along x, y, z and t.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Order(pub [u8; 4]);
 
 impl Order {
@@ -36,7 +37,7 @@ impl Order {
 }
 
 /// An unknown, or one of its derivatives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Jet {
     pub unknown: usize,
     pub order: Order,
@@ -56,7 +57,7 @@ impl Jet {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Id(usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,8 +66,8 @@ pub enum Node {
     Number(u64),
     Coordinate(usize),
     Normal(usize),
-    /// The logarithm of a field, or one of its derivatives.
-    LogField(usize, Order),
+    /// A raster, or the logarithm of a log-normal field, or a derivative of either.
+    Field(usize, Order),
     Unknown(Jet),
     /// The solution that an earlier time window or step hands on. It is data, and is not trained.
     Earlier(Jet),
@@ -152,7 +153,7 @@ impl Graph {
             self.uses.push(match node {
                 Node::Coordinate(axis) => 1 << axis,
                 Node::Normal(_) => Uses::NORMAL.0,
-                Node::LogField(..) | Node::Earlier(_) => 0b0111,
+                Node::Field(..) | Node::Earlier(_) => 0b0111,
                 Node::Unknown(_) => 0b1111 | Uses::UNKNOWN.0,
                 _ => node.operands().fold(0, |uses, operand| uses | self.uses[operand.0]),
             });

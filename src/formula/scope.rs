@@ -18,12 +18,18 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Declares the names. Definitions may use each other in any order.
-    pub fn new(axes: Vec<usize>, unknowns: &[String], fields: &[&str], definitions: &[(&str, String)]) -> Result<Self> {
+    /// Declares the names. Each field comes with whether it is held as its logarithm. Definitions may use each other in
+    /// any order.
+    pub fn new(
+        axes: Vec<usize>,
+        unknowns: &[String],
+        fields: &[(&str, bool)],
+        definitions: &[(&str, String)],
+    ) -> Result<Self> {
         let mut scope = Self { graph: Graph::default(), axes, names: IndexMap::new() };
         let declared: Vec<(&str, String)> = (unknowns.iter().enumerate())
             .map(|(index, name)| (name.as_str(), format!("unknowns[{index}]")))
-            .chain(fields.iter().map(|&name| (name, format!("fields.{name}"))))
+            .chain(fields.iter().map(|&(name, _)| (name, format!("fields.{name}"))))
             .chain(definitions.iter().map(|&(name, _)| (name, format!("define.{name}"))))
             .collect();
         scope.check_names(&declared)?;
@@ -31,9 +37,9 @@ impl Scope {
             let unknown = scope.graph.insert(Node::Unknown(Jet::value(index)));
             scope.names.insert(name.clone(), Value::Scalar(unknown));
         }
-        for (index, &name) in fields.iter().enumerate() {
-            let log = scope.graph.insert(Node::LogField(index, Order::default()));
-            let field = scope.graph.unary(Unary::Exp, log);
+        for (index, &(name, is_logarithm)) in fields.iter().enumerate() {
+            let leaf = scope.graph.insert(Node::Field(index, Order::default()));
+            let field = if is_logarithm { scope.graph.unary(Unary::Exp, leaf) } else { leaf };
             scope.names.insert(name.into(), Value::Scalar(field));
         }
         let mut pending = IndexMap::new();

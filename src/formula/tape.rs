@@ -2,6 +2,7 @@
 
 use super::function::{Binary, Operation, Unary};
 use super::graph::{Graph, Id, Node};
+use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 
 /// Points are evaluated this many at a time, here and in the network.
@@ -14,7 +15,7 @@ pub type Columns = Vec<Vec<f64>>;
 type Step = (Operation, [usize; 3]);
 
 /// A straight-line program. Its registers hold the inputs, then the constants, then one result per step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tape {
     pub inputs: Vec<Id>,
     pub constants: Vec<f64>,

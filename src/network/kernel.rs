@@ -36,20 +36,20 @@ fn multiply_rows<V: Lanes, const ROWS: usize>(out: &mut [V], weights: &[V::Scala
     }
 }
 
-/// Gives `store` the lanes of the dot product of each row of `left` with each row of `right`. If `is_symmetric`, most
-/// of those above the diagonal are skipped.
+/// Gives `store` the lanes of the dot product of each row of `left` with each row of `right`. Rows start `stride`
+/// apart. If `is_symmetric`, most products above the diagonal are skipped.
 #[inline(always)]
 pub fn gram<V: Lanes>(
     left: &[V],
     right: &[V],
-    length: usize,
+    [stride, length]: [usize; 2],
     is_symmetric: bool,
     mut store: impl FnMut(usize, usize, V),
 ) {
-    let (rows, columns) = (left.len() / length, right.len() / length);
+    let (rows, columns) = (left.len() / stride, right.len() / stride);
     for column in (0..columns).step_by(4) {
         let first_row = if is_symmetric { column } else { 0 };
-        let mut tiles = Tiles { left, right, length, store: &mut store };
+        let mut tiles = Tiles { left, right, stride, length, store: &mut store };
         match columns - column {
             1 => tiles.down::<1>(first_row, rows, column),
             2 => tiles.down::<2>(first_row, rows, column),
@@ -62,6 +62,7 @@ pub fn gram<V: Lanes>(
 struct Tiles<'a, V, F> {
     left: &'a [V],
     right: &'a [V],
+    stride: usize,
     length: usize,
     store: &'a mut F,
 }
@@ -79,10 +80,11 @@ impl<V: Lanes, F: FnMut(usize, usize, V)> Tiles<'_, V, F> {
 
     #[inline(always)]
     fn tile<const ROWS: usize, const COLUMNS: usize>(&mut self, row: usize, column: usize) {
-        let length = self.length;
-        let left: [&[V]; ROWS] = from_fn(|i| &self.left[(row + i) * length..][..length]);
-        let right: [&[V]; COLUMNS] = from_fn(|j| &self.right[(column + j) * length..][..length]);
+        let (stride, length) = (self.stride, self.length);
+        let left: [&[V]; ROWS] = from_fn(|i| &self.left[(row + i) * stride..][..length]);
+        let right: [&[V]; COLUMNS] = from_fn(|j| &self.right[(column + j) * stride..][..length]);
         let mut sums = [[V::of(0.0); ROWS]; COLUMNS];
+        // Unrolled, this loop spills: V8 puts all of a body's loads before its arithmetic.
         for index in 0..length {
             let values = left.map(|row| row[index]);
             for (sums, right) in sums.iter_mut().zip(right) {

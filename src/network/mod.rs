@@ -7,6 +7,7 @@ mod kernel;
 mod lanes;
 mod pass;
 mod start;
+mod window;
 
 pub use activation::Activation;
 pub use arithmetic::Arithmetic;
@@ -14,6 +15,7 @@ pub use channels::Channels;
 pub use kernel::gram;
 pub use lanes::Lanes;
 pub use pass::{Pass, Target, Weights};
+pub use window::{MOST_SHAPES, Window};
 
 use crate::formula::{BLOCK, Columns, Jet};
 use crate::problem::{Domain, Surface};

@@ -153,7 +153,7 @@ impl<'a, V: Lanes> Pass<'a, V> {
             match target {
                 Target::Gradient(sums) => {
                     let matrix = &mut sums[layer.matrix()];
-                    gram(adjoint, inputs, length, false, |neuron, input, sum| {
+                    gram(adjoint, inputs, [length; 2], false, |neuron, input, sum| {
                         matrix[neuron * layer.inputs + input] += sum
                     });
                     biases.for_each(|(row, bias)| {

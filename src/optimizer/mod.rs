@@ -1,6 +1,7 @@
 //! The optimisers. Each takes one step at a time, so that its caller can report, resample and stop.
 
 mod adam;
+mod anderson;
 mod gauss_newton;
 mod lbfgs;
 mod line_search;

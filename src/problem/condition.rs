@@ -29,6 +29,8 @@ pub struct Condition {
     pub path: String,
     pub text: String,
     pub selector: Selector,
+    /// The test in `where`, and its program.
+    pub(super) test: Option<Id>,
     narrowing: Option<Program>,
     pub holds: Vec<Statement>,
 }
@@ -55,7 +57,14 @@ impl Problem {
                     return Err(ProblemError::new(path, format!("\"{name}\" is not a space axis of the domain.")));
                 };
                 let text = format!("periodic in {name}");
-                Ok(Condition { path, text, selector: Selector::Periodic(axis), narrowing: None, holds: Vec::new() })
+                Ok(Condition {
+                    path,
+                    text,
+                    selector: Selector::Periodic(axis),
+                    test: None,
+                    narrowing: None,
+                    holds: Vec::new(),
+                })
             };
             return entries(&spec.periodic, path, "periodic")?.into_iter().map(periodic).collect();
         }
@@ -63,7 +72,7 @@ impl Problem {
         let holds = entries(&spec.holds, path, "holds")?.into_iter().map(|(text, path)| self.statement(text, path));
         let holds: Vec<Statement> = holds.collect::<Result<_>>()?;
         let scope = &mut *self.scope.borrow_mut();
-        let mut narrowing = None;
+        let mut chosen = None;
         if let Some(text) = &spec.r#where {
             let path = format!("{path}.where");
             let test = scope.test(text, &path)?;
@@ -72,8 +81,9 @@ impl Problem {
                 path,
                 "\"where\" picks places, so it cannot use an unknown."
             );
-            narrowing = Some(Program::new(&mut scope.graph, &self.fields, &[test]));
+            chosen = Some(test);
         }
+        let narrowing = chosen.map(|test| Program::new(&mut scope.graph, &self.fields, &[test]));
         let condition = |(text, path): (&String, String)| {
             let selector = match text.trim() {
                 "boundary" => Selector::Boundary,
@@ -89,7 +99,14 @@ impl Problem {
                     Selector::Surface(Level::new(&mut scope.graph, &self.fields, &self.domain, difference).into())
                 }
             };
-            Ok(Condition { path, text: text.clone(), selector, narrowing: narrowing.clone(), holds: holds.clone() })
+            Ok(Condition {
+                path,
+                text: text.clone(),
+                selector,
+                test: chosen,
+                narrowing: narrowing.clone(),
+                holds: holds.clone(),
+            })
         };
         places.into_iter().map(condition).collect()
     }

@@ -84,6 +84,12 @@ impl Domain {
         point
     }
 
+    /// The coordinate of the low (0) or the high (1) face, moved inwards so that it is in the last cell of any raster.
+    pub fn just_inside(&self, axis: usize, side: usize) -> f64 {
+        let end = self.ranges[axis][side];
+        end + [1.0, -1.0][side] * (1e-9 * self.width(axis)).max(64.0 * f64::EPSILON * end.abs())
+    }
+
     /// A point as it appears in a message, such as `x = 0.5, t = 1`.
     pub fn describe(&self, at: [f64; 4]) -> String {
         let coordinate = |&axis: &usize| {

@@ -3,14 +3,17 @@
 
 use super::level::{Level, moved};
 use super::{Problem, Site};
-use crate::error::{Result, require};
+use crate::error::{ProblemError, Result, require};
 use crate::formula::{Jet, Node, Uses};
 use crate::sampling::{Point, Sequence};
 
 const STEP: f64 = 1e-9;
+const REMEDY: &str = "Only the energy method and finite volumes take that. They need one steady, linear equation such as \
+                      div(K*grad(h)) = 0, and no settings that ask for collocation.";
 
 impl Problem {
     pub fn refuse_differentiated_jumps(&self) -> Result<()> {
+        require!(!self.region.has_inactive_cells(), "fields", "A grid has inactive cells. {REMEDY}");
         let seeds = self.sample(Site::INTERIOR, &self.domain, 256, &mut Sequence::sobol(0));
         // Arbitrary values, on which a jump in any coefficient shows.
         let state =
@@ -20,6 +23,15 @@ impl Problem {
             for id in nodes {
                 let Node::Derivative(inner, axis) = self.graph().node(id) else { continue };
                 let inner = self.graph().expand(inner);
+                if let Some(field) =
+                    self.fields_under(&[inner]).into_iter().find(|&own| self.fields[own].raster().is_some())
+                {
+                    let name = &self.field_names[field];
+                    return Err(ProblemError::new(
+                        &equation.path,
+                        format!("This differentiates the grid {name}, which jumps. {REMEDY}"),
+                    ));
+                }
                 let surfaces = Level::comparisons(&mut self.graph(), inner);
                 for surface in surfaces {
                     if self.graph().uses(surface, Uses::UNKNOWN) {
@@ -42,7 +54,7 @@ impl Problem {
                             !(jumps && before.1[index] && after.1[index]),
                             &equation.path,
                             "This differentiates something that jumps near {}, and a derivative at single points misses a jump. \
-                             Smooth it with tanh. Finite differences take a jump in a steady, linear div(K*grad(h)) on a box.",
+                             Smooth it with tanh. {REMEDY}",
                             self.domain.describe(point.at)
                         );
                     }

@@ -1,6 +1,8 @@
 //! A problem: read from JSON, checked, and compiled into one expression graph with a geometry.
 
+mod coefficients;
 mod condition;
+mod divergence;
 mod domain;
 mod initial;
 mod jumps;
@@ -10,21 +12,27 @@ mod posedness;
 mod program;
 mod query;
 mod region;
+mod seams;
 mod site;
 mod spec;
+mod walls;
 
+pub use coefficients::{Coefficients, Local, anchored};
 pub use condition::{Condition, Selector};
+pub use divergence::DivergenceForm;
 pub use domain::Domain;
 pub use operator::{Input, Linearization, Operator};
 pub use program::{Program, Surface};
 pub use query::Unknowns;
 pub use region::{Piece, Region};
+pub use seams::{Seams, crossings, zones};
 pub use site::Site;
 pub use spec::*;
+pub use walls::Wall;
 
 use crate::error::{ProblemError, Result, require};
-use crate::field::Field;
-use crate::formula::{Binary, Columns, Graph, Id, Jet, Scope, Uses};
+use crate::field::{Field, FieldKind};
+use crate::formula::{Binary, Columns, Graph, Id, Jet, Node, Scope, Uses};
 use crate::sampling::Point;
 use crate::{json, limits};
 use serde_json::Value;
@@ -40,6 +48,7 @@ pub struct Statement {
     pub residual: Id,
 }
 
+/// A problem that has been read and checked. Make one with [`Self::from_json`].
 #[derive(Debug)]
 pub struct Problem {
     /// The JSON as it was given, with its format number filled in.
@@ -52,7 +61,8 @@ pub struct Problem {
     /// For each unknown, its formula if one is given.
     pub exact: Vec<Option<Id>>,
     pub is_manufactured: bool,
-    fields: Rc<[Field]>,
+    pub fields: Rc<[Field]>,
+    pub field_names: Vec<String>,
     /// The graph only ever grows, so solvers add to it through a shared problem.
     scope: RefCell<Scope>,
     probes: OnceCell<Vec<(Piece, Vec<Point>)>>,
@@ -64,11 +74,13 @@ fn at_most(count: usize, limit: usize, path: &str) -> Result<()> {
 }
 
 impl Problem {
+    /// Reads the format of `docs/problems.md`.
     pub fn from_json(text: &str) -> Result<Self> {
         Self::new(json::parse(text, "problem")?)
     }
 
-    pub fn new(mut source: Value) -> Result<Self> {
+    /// Checks only that `source` has a problem's keys, with the right kinds of value.
+    pub fn outline(source: &Value) -> Result<ProblemSpec> {
         // A newer format may have keys that this version lacks, so the number is read first.
         let format = source.get("format").and_then(Value::as_f64).unwrap_or(FORMAT.into());
         require!(
@@ -77,12 +89,19 @@ impl Problem {
             "Format {format} needs a newer pinnlab. This one reads format {FORMAT}."
         );
         require!(format >= 1.0, "format", "Formats start at 1, and this is {format}.");
-        let spec: ProblemSpec = json::read(&source, "problem")?;
+        json::read(source, "problem")
+    }
+
+    pub fn new(mut source: Value) -> Result<Self> {
+        let spec = Self::outline(&source)?;
         source["format"] = FORMAT.into();
         let mut scope = declare(&spec)?;
         let domain = spec.domain.build(&mut scope)?;
-        let fields =
-            spec.fields.iter().flatten().map(|(name, field)| field.build(&mut scope, &format!("fields.{name}")));
+        let fields = spec
+            .fields
+            .iter()
+            .flatten()
+            .map(|(name, field)| field.build(&mut scope, domain.ranges, &format!("fields.{name}")));
         let fields: Rc<[Field]> = fields.collect::<Result<_>>()?;
         let test = read_region(&spec, &mut scope)?;
         let mut problem = Self {
@@ -95,6 +114,7 @@ impl Problem {
             exact: read_exact(&spec, &mut scope)?,
             is_manufactured: spec.manufactured == Some(true),
             fields,
+            field_names: spec.fields.iter().flatten().map(|(name, _)| name.clone()).collect(),
             scope: RefCell::new(scope),
             probes: OnceCell::new(),
         };
@@ -136,6 +156,39 @@ impl Problem {
         Program::new(&mut self.graph(), &self.fields, roots)
     }
 
+    /// The derivatives of each of `roots` along x, y and z.
+    pub fn gradients(&self, roots: &[Id]) -> Program {
+        let slopes = roots.iter().flat_map(|&root| [0, 1, 2].map(|axis| self.graph().differentiate(root, axis)));
+        self.program(&slopes.collect::<Vec<_>>())
+    }
+
+    /// The formulas that are 0 on the region's cuts, and their gradients, if it has any.
+    pub fn cut_programs(&self) -> Option<(Program, Program)> {
+        let cuts = level::Level::comparisons(&mut self.graph(), self.region.formula);
+        (!cuts.is_empty()).then(|| (self.program(&cuts), self.gradients(&cuts)))
+    }
+
+    /// The fields that `roots` read.
+    pub fn fields_under(&self, roots: &[Id]) -> Vec<usize> {
+        let graph = self.graph();
+        let field = |id| if let Node::Field(index, _) = graph.node(id) { Some(index) } else { None };
+        graph.reach(roots).into_iter().filter_map(field).collect()
+    }
+
+    /// The least correlation length along `axis` among the random fields that `roots` read, or infinity.
+    pub fn shortest_length(&self, roots: &[Id], axis: usize) -> f64 {
+        let length = |index: usize| match &self.fields[index] {
+            Field::Logarithm(sum) if sum.law.variance > 0.0 => sum.law.lengths[axis],
+            _ => f64::INFINITY,
+        };
+        self.fields_under(roots).into_iter().map(length).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The first unknown's derivative along each axis.
+    pub fn slopes(&self) -> Vec<Jet> {
+        self.domain.axes.iter().map(|&axis| Jet::value(0).along(axis)).collect()
+    }
+
     /// Each unknown of `surface` at `points`.
     pub fn unknowns_at(&self, surface: &dyn Surface, points: &[Point]) -> Columns {
         surface.jets(&(0..self.unknowns.len()).map(Jet::value).collect::<Vec<_>>(), points.into())
@@ -149,7 +202,8 @@ fn declare(spec: &ProblemSpec) -> Result<Scope> {
     require!(unknowns > 0, "unknowns", "Name at least one unknown, such as [\"u\"].");
     at_most(unknowns, limits::UNKNOWNS, "unknowns")?;
     require!(equations == unknowns, "equations", "Give one equation per unknown: {unknowns}, not {equations}.");
-    let fields: Vec<&str> = spec.fields.iter().flatten().map(|(name, _)| name.as_str()).collect();
+    let fields: Vec<_> =
+        spec.fields.iter().flatten().map(|(name, own)| (name.as_str(), own.kind != FieldKind::Grid)).collect();
     let definitions: Vec<_> = spec.define.iter().flatten().map(|(name, value)| (name.as_str(), value.text())).collect();
     at_most(fields.len(), limits::FIELDS, "fields")?;
     at_most(definitions.len(), limits::DEFINITIONS, "define")?;

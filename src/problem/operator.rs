@@ -2,9 +2,10 @@
 
 use super::{Problem, Program};
 use crate::formula::{Binary, Columns, Graph, Id, Jet, Node, Order, Tape, Unary, Uses};
+use serde::{Deserialize, Serialize};
 
 /// Where an input of [`Operator::state`] comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Input {
     /// An index into [`Operator::jets`].
     Jet(usize),
@@ -12,11 +13,12 @@ pub enum Input {
     Coefficient(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operator {
     pub rows: usize,
     pub jets: Vec<Jet>,
-    /// The largest parts that do not read an unknown.
+    /// The largest parts that do not read an unknown. A helper is sent their values instead.
+    #[serde(skip)]
     pub coefficients: Program,
     /// Outputs each residual, then each of `partials`.
     pub state: Tape,

@@ -18,7 +18,7 @@ impl<F: Fn(Jet) -> f64> Surface for F {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     tape: Tape,
     leaves: Vec<Node>,
@@ -42,7 +42,7 @@ impl Program {
     /// The derivatives of one field that are read, each with its place among the leaves.
     fn orders_of(&self, field: usize) -> Vec<(usize, Order)> {
         let order = |(slot, leaf): (usize, &Node)| match *leaf {
-            Node::LogField(index, order) if index == field => Some((slot, order)),
+            Node::Field(index, order) if index == field => Some((slot, order)),
             _ => None,
         };
         self.leaves.iter().enumerate().filter_map(order).collect()
@@ -88,7 +88,7 @@ impl Program {
             let (field_slots, orders): (Vec<usize>, Vec<Order>) = self.orders_of(index).into_iter().unzip();
             if !orders.is_empty() {
                 slots.extend(field_slots);
-                columns.extend(field.logarithm(&orders, places));
+                columns.extend(field.columns(&orders, places));
             }
         }
         slots.into_iter().zip(columns).for_each(|(slot, column)| inputs[slot] = column);

@@ -2,7 +2,7 @@
 
 use super::{Domain, Problem, Surface};
 use crate::error::{ProblemError, Result, require};
-use crate::formula::{AXIS_NAMES, Columns, Id};
+use crate::formula::{AXIS_NAMES, Columns, Id, Unary};
 use crate::limits;
 use crate::sampling::{Grid, Places, Point};
 
@@ -65,7 +65,8 @@ fn require_few(count: usize) -> Result<()> {
 
 impl Problem {
     /// Each formula at `places`, and NaN outside the region. An equation's path, such as `equations[0]`, stands for its
-    /// left side minus its right.
+    /// left side minus its right. In divergence form, `flux.x` is the Darcy flux along x, `flux.size` its magnitude,
+    /// and `flux.conductivity` the conductivity along the first axis.
     pub fn evaluate(&self, formulas: &[&str], unknowns: Unknowns, places: Places) -> Result<Columns> {
         let program = self
             .program(&formulas.iter().map(|formula| self.read_query(formula, unknowns)).collect::<Result<Vec<_>>>()?);
@@ -82,10 +83,33 @@ impl Problem {
         Ok(columns)
     }
 
+    fn read_flux(&self, part: &str) -> Result<Id> {
+        let message =
+            "A flux is defined by one steady, linear equation such as div(K*grad(h)) = 0, with no manufactured source.";
+        let (form, axes) = (self.flow_form().ok_or_else(|| ProblemError::new("formula", message))?, &self.domain.axes);
+        let parts: Vec<Id> = axes.iter().map(|&axis| form.flux(self, axis)).collect();
+        if let Some(slot) = axes.iter().position(|&axis| AXIS_NAMES[axis] == part) {
+            return Ok(parts[slot]);
+        }
+        if part == "conductivity" {
+            return Ok(form.conductivities[axes[0]]);
+        }
+        require!(
+            part == "size",
+            "formula",
+            "Write flux.size, or flux.{} for the flux along an axis, alone.",
+            AXIS_NAMES[axes[0]]
+        );
+        let square = self.graph().dot(&parts, &parts);
+        Ok(self.graph().unary(Unary::Sqrt, square))
+    }
+
     fn read_query(&self, formula: &str, unknowns: Unknowns) -> Result<Id> {
+        let named = self.equations.iter().find(|equation| equation.path == formula).map(|equation| equation.residual);
+        let named = formula.trim().strip_prefix("flux.").map(|part| self.read_flux(part)).transpose()?.or(named);
         let scope = &mut *self.scope.borrow_mut();
-        let root = match self.equations.iter().find(|equation| equation.path == formula) {
-            Some(equation) => equation.residual,
+        let root = match named {
+            Some(root) => root,
             None => scope.formula(formula, "formula")?,
         };
         match unknowns {

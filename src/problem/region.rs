@@ -2,7 +2,7 @@
 
 use super::level::{Level, moved};
 use super::{Domain, Program};
-use crate::field::Field;
+use crate::field::{Field, Raster};
 use crate::formula::{Graph, Id, TIME};
 use crate::sampling::{Places, Point};
 use std::rc::Rc;
@@ -46,8 +46,13 @@ impl Piece {
 #[derive(Clone, Debug)]
 pub struct Region {
     domain: Domain,
+    /// All the tests, joined by `and`.
+    pub formula: Id,
     test: Option<Program>,
     cuts: Vec<Level>,
+    fields: Rc<[Field]>,
+    /// The fields that have inactive cells.
+    masks: Vec<usize>,
 }
 
 impl Region {
@@ -57,11 +62,20 @@ impl Region {
             cuts: differences.into_iter().map(|difference| Level::new(graph, fields, domain, difference)).collect(),
             test: (test != Graph::ONE).then(|| Program::new(graph, fields, &[test])),
             domain: domain.clone(),
+            formula: test,
+            fields: fields.clone(),
+            masks: (0..fields.len())
+                .filter(|&index| fields[index].raster().is_some_and(Raster::has_inactive_cells))
+                .collect(),
         }
     }
 
     pub fn is_box(&self) -> bool {
-        self.test.is_none()
+        self.test.is_none() && self.masks.is_empty()
+    }
+
+    pub fn has_inactive_cells(&self) -> bool {
+        !self.masks.is_empty()
     }
 
     /// The pieces that the boundary may have. Some can turn out to be empty.
@@ -74,13 +88,20 @@ impl Region {
         &self.cuts[index]
     }
 
-    /// Whether each point passes the region's tests and is in the box, widened by `slack`.
+    /// Whether each point passes the region's tests.
+    pub fn passes(&self, points: &[Point]) -> Vec<bool> {
+        let passes = |test: &Program| test.at(points)[0].iter().map(|&holds| holds != 0.0).collect();
+        self.test.as_ref().map_or_else(|| vec![true; points.len()], passes)
+    }
+
+    /// Whether each point passes the tests, is in no inactive cell, and is in the box widened by `slack`.
     pub fn contains(&self, points: &[Point], slack: f64) -> Vec<bool> {
-        let passes = self.test.as_ref().map(|test| test.at(points).remove(0));
-        let inside = |(index, point): (usize, &Point)| {
-            self.domain.contains(point.at, slack) && passes.as_ref().is_none_or(|passes| passes[index] != 0.0)
-        };
-        points.iter().enumerate().map(inside).collect()
+        let mut inside = self.passes(points);
+        for (is, point) in inside.iter_mut().zip(points) {
+            let is_active = |&mask: &usize| self.fields[mask].raster().is_none_or(|own| !own.value(point.at).is_nan());
+            *is &= self.domain.contains(point.at, slack) && self.masks.iter().all(is_active);
+        }
+        inside
     }
 
     /// Whether each place is in the region, or within rounding of it.
@@ -116,10 +137,9 @@ impl Region {
             Piece::Face { axis, side } => {
                 let (mut outward, sign) = ([0.0; 4], [-1.0, 1.0][side]);
                 outward[axis] = sign * self.domain.width(axis);
-                for point in &mut points {
-                    point.at[axis] = self.domain.ranges[axis][side];
-                    point.normal = std::array::from_fn(|other| if other == axis { sign } else { 0.0 });
-                }
+                points
+                    .iter_mut()
+                    .for_each(|point| *point = point.with(axis, self.domain.ranges[axis][side]).facing(axis, side));
                 self.contains(&points.iter().map(|&point| moved(point, outward, -STEP)).collect::<Vec<_>>(), STEP)
             }
         };

@@ -8,9 +8,18 @@ use serde::Deserialize;
 pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Problem", optional_fields))]
+#[cfg_attr(
+    test,
+    derive(ts_rs::TS, schemars::JsonSchema),
+    ts(rename = "Problem", optional_fields),
+    schemars(title = "A pinnlab problem")
+)]
 #[serde(deny_unknown_fields)]
 pub struct ProblemSpec {
+    /// The address of this schema, for editors. It is ignored.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    #[cfg_attr(test, schemars(range(min = 1, max = FORMAT)))]
     pub format: Option<u32>,
     pub title: Option<String>,
     pub description: Option<String>,
@@ -28,12 +37,13 @@ pub struct ProblemSpec {
     pub manufactured: Option<bool>,
     pub units: Option<IndexMap<String, String>>,
     pub controls: Option<IndexMap<String, Control>>,
-    #[cfg_attr(test, ts(optional, type = "unknown"))]
-    pub meta: Option<serde_json::Value>,
+    /// Anything. It is ignored and kept.
+    #[cfg_attr(test, ts(optional, type = "unknown"), schemars(with = "Option<serde_json::Value>"))]
+    pub meta: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct DomainSpec {
     pub x: Option<Vec<Scalar>>,
@@ -43,7 +53,7 @@ pub struct DomainSpec {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct ConditionSpec {
     /// An equality such as `x = 0`, or `boundary`, or `rest`.
@@ -56,7 +66,7 @@ pub struct ConditionSpec {
 
 /// A slider for one number in the problem.
 #[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct Control {
     pub min: Option<f64>,

@@ -1,12 +1,13 @@
 //! Scattered points and tensor grids.
 
 use crate::formula::TIME;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// The most points of a grid that are evaluated at once.
 const PART: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// x, y, z and t. An axis that the domain lacks is 0.
     pub at: [f64; 4],
@@ -15,9 +16,18 @@ pub struct Point {
 }
 
 impl Point {
-    pub fn at_time(mut self, time: f64) -> Self {
-        self.at[TIME] = time;
+    pub fn with(mut self, axis: usize, coordinate: f64) -> Self {
+        self.at[axis] = coordinate;
         self
+    }
+
+    pub fn at_time(self, time: f64) -> Self {
+        self.with(TIME, time)
+    }
+
+    /// With the normal of the low (0) or the high (1) face across `axis`.
+    pub fn facing(self, axis: usize, side: usize) -> Self {
+        Self { normal: std::array::from_fn(|own| if own == axis { [-1.0, 1.0][side] } else { 0.0 }), ..self }
     }
 }
 

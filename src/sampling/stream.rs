@@ -29,6 +29,11 @@ impl Stream {
         2.0 * self.uniform() - 1.0
     }
 
+    /// The numbers below `count`, in a random order.
+    pub fn shuffled(&mut self, count: usize) -> Vec<usize> {
+        crate::vector::ranking(&(0..count).map(|_| self.uniform()).collect::<Vec<_>>())
+    }
+
     /// A standard normal, by Box–Muller, from exactly two words.
     pub fn normal(&mut self) -> f64 {
         libm::sqrt(-2.0 * libm::log(self.uniform())) * libm::cos(TAU * self.uniform())

@@ -1,9 +1,11 @@
 //! A solution as one safetensors file. The numbers are f64 tensors, and the rest is JSON in the metadata.
 
 use super::{Form, Solution, Stages};
-use crate::error::{ProblemError, Result, require};
+use crate::error::{ProblemError, Result, require, require_bytes};
+use crate::formula::AXIS_NAMES;
 use crate::network::{Network, weight_count};
-use crate::problem::{FORMAT, Problem};
+use crate::problem::{DivergenceForm, FORMAT, Problem};
+use crate::sampling::Mesh;
 use crate::{json, limits};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -28,6 +30,21 @@ fn network_layout(network: &Network, prefix: &str) -> Layout {
     tensors.collect()
 }
 
+impl Mesh {
+    fn stores(&mut self) -> Vec<(Layout, &mut Vec<f64>)> {
+        let lines = self.lines.iter_mut().zip(self.shape).zip(AXIS_NAMES);
+        lines.map(|((line, cells), name)| (vec![(format!("lines.{name}"), vec![cells + 1])], line)).collect()
+    }
+
+    fn fits(&self, problem: &Problem) -> bool {
+        let cells = self.shape.iter().fold(1, |all, count| count.saturating_mul(all));
+        self.axes == problem.domain.axes
+            && !problem.domain.has_time()
+            && problem.unknowns.len() == 1
+            && (1..=limits::CELLS).contains(&cells)
+    }
+}
+
 impl Form {
     /// Each vector of numbers in the form, with its layout.
     fn stores(&mut self, unknowns: usize) -> Vec<(Layout, &mut Vec<f64>)> {
@@ -45,6 +62,19 @@ impl Form {
                         (network_layout(&step.network, &format!("step{index}")), &mut step.network.weights)
                     })
                     .collect()
+            }
+            Self::Patches(patches) => {
+                let (homes, weights) = (vec![patches.networks, 4], vec![patches.networks, patches.size()]);
+                let mut stores = patches.mesh.stores();
+                stores.push((vec![("homes".into(), homes)], &mut patches.homes));
+                stores.push((vec![("weights".into(), weights)], &mut patches.weights));
+                stores
+            }
+            Self::Cells(cells) => {
+                let shape = cells.mesh.shape.into_iter().rev().chain([cells.per_cell()]).collect();
+                let mut stores = cells.mesh.stores();
+                stores.push((vec![("values".into(), shape)], &mut cells.values));
+                stores
             }
             Self::Grid(grid) => {
                 let shape = [unknowns].into_iter().chain(grid.shape.into_iter().rev()).collect();
@@ -72,6 +102,8 @@ impl Form {
                 };
                 !steps.is_empty() && steps.iter().all(fits)
             }
+            Self::Patches(patches) => patches.mesh.fits(problem) && patches.window.is_consistent(),
+            Self::Cells(cells) => cells.mesh.fits(problem),
             Self::Grid(grid) => grid.shape.iter().all(|&count| count > 0) && (2..=4).contains(&grid.reach),
         }
     }
@@ -88,12 +120,13 @@ impl Network {
 }
 
 impl Solution {
+    /// One safetensors file with the weights, the problem and the report.
     pub fn save(&mut self) -> Result<Vec<u8>> {
         let metadata = [
-            ("format", json!(FORMAT)),
-            ("problem", self.problem.source.clone()),
-            ("form", json!(self.form)),
-            ("report", json!(self.report)),
+            ("format", &json!(FORMAT)),
+            ("problem", &self.problem.source),
+            ("form", &json!(self.form)),
+            ("report", &json!(self.report)),
         ];
         let metadata = metadata.into_iter().map(|(key, value)| (key.into(), value.to_string())).collect();
         let mut parts = vec![("points".to_string(), vec![self.points.len(), 4], self.points.as_flattened())];
@@ -111,7 +144,9 @@ impl Solution {
             .map_err(damaged)
     }
 
+    /// Opens what [`Self::save`] wrote, here or in JavaScript.
     pub fn load(bytes: &[u8]) -> Result<Self> {
+        require_bytes(bytes.len(), limits::MODEL_BYTES, "file")?;
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let entry = |key: &str| {
             header.metadata().as_ref().and_then(|all| all.get(key)).ok_or_else(|| damaged(format!("it has no {key}")))
@@ -119,8 +154,8 @@ impl Solution {
         let format: u32 = entry("format")?.parse().map_err(damaged)?;
         require!(format <= FORMAT, "file", "Format {format} needs a newer pinnlab. This one reads format {FORMAT}.");
         let problem = Problem::from_json(entry("problem")?)?;
-        let report = json::read(&json::parse(entry("report")?, "report")?, "report").map_err(damaged)?;
-        let mut form: Form = json::read(&json::parse(entry("form")?, "form")?, "form").map_err(damaged)?;
+        let report = json::from_text(entry("report")?, "report").map_err(damaged)?;
+        let mut form: Form = json::from_text(entry("form")?, "form").map_err(damaged)?;
         if !form.fits(&problem) {
             return Err(damaged("its solution does not fit its problem"));
         }
@@ -133,6 +168,13 @@ impl Solution {
                 }
                 numbers.extend(read(&tensor));
             }
+        }
+        let divergence =
+            || DivergenceForm::of(&problem).ok_or_else(|| damaged("its solution does not fit its problem"));
+        match &mut form {
+            Form::Patches(patches) => patches.levels = problem.seams(&divergence()?)?.curved_levels(),
+            Form::Cells(cells) => cells.conductivities = Some(divergence()?.conductivity_program(&problem)),
+            _ => {}
         }
         let points = read(&tensors.tensor("points").map_err(damaged)?).as_chunks().0.into();
         Ok(Self { problem: problem.into(), form, report, points })

@@ -1,6 +1,6 @@
 //! The forms that a solution takes.
 
-use super::{GridValues, Stages};
+use super::{CellValues, GridValues, Patches, Stages};
 use crate::formula::{Columns, Jet, TIME};
 use crate::network::Network;
 use crate::problem::Surface;
@@ -14,7 +14,20 @@ pub enum Form {
     Networks(Vec<Network>),
     /// Runge–Kutta steps, in order.
     Steps(Vec<Stages>),
+    Patches(Patches),
     Grid(GridValues),
+    Cells(CellValues),
+}
+
+impl Form {
+    /// Whether part of the region has no solution.
+    pub fn has_gaps(&self) -> bool {
+        match self {
+            Self::Patches(patches) => patches.weights.iter().any(|weight| weight.is_nan()),
+            Self::Cells(cells) => cells.values.chunks(cells.per_cell()).any(|own| own[0].is_nan() && !own[1].is_nan()),
+            _ => false,
+        }
+    }
 }
 
 impl Surface for Form {
@@ -22,7 +35,9 @@ impl Surface for Form {
         match self {
             Self::Networks(windows) => in_turn(windows, |network| network.domain.ranges[TIME][1], jets, places),
             Self::Steps(steps) => in_turn(steps, |step| step.range[1], jets, places),
+            Self::Patches(patches) => patches.jets(jets, places),
             Self::Grid(grid) => grid.jets(jets, places),
+            Self::Cells(cells) => cells.jets(jets, places),
         }
     }
 }

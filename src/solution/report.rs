@@ -1,5 +1,6 @@
 //! What a run did, as plain data.
 
+use super::Budget;
 use crate::settings::{Device, Settings};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,8 @@ pub struct Report {
     pub stop_message: String,
     pub iterations: usize,
     pub seconds: f64,
+    /// The training's work, in GFLOP.
+    pub work: Option<f64>,
     /// `webgpu` if any of the training ran there.
     pub device: Device,
     /// The WebGPU adapter's name.
@@ -54,13 +57,20 @@ pub struct Report {
     pub error: Option<f64>,
     /// The relative L2 error of each unknown that has an `exact` formula.
     pub errors: Option<IndexMap<String, f64>>,
+    /// With every automatic choice filled in.
     pub settings: Settings,
+    /// The settings as they were given, which repeat the run. Fine-tuning and finite differences have none.
+    pub asked: Option<Settings>,
     /// The windows of time, if training marched through several. `settings` describes the last.
     pub windows: Option<usize>,
     /// For finite differences, the cells along each space axis.
     pub cells: Option<Vec<usize>>,
     /// For finite differences in time, the steps.
     pub steps: Option<usize>,
+    /// For the energy method, the distance between its last two meshes' answers, on the check's scale.
+    pub change: Option<f64>,
+    /// What flows in and out, from the energy method and from finite volumes.
+    pub budget: Option<Budget>,
 }
 
 impl TermResidual {
@@ -77,12 +87,12 @@ impl TermResidual {
 impl Report {
     pub fn new(stop_reason: StopReason, iterations: usize) -> Self {
         let stop_message = match stop_reason {
-            StopReason::Converged => "The residual reached the tolerance.",
+            StopReason::Converged => "The tolerance was reached.",
             StopReason::Stalled => {
                 "The residual stopped falling. If it is large, check the conditions, or try another network."
             }
             StopReason::Effort => "The effort was spent. A higher effort would train for longer.",
-            StopReason::Iterations => "The optimizers ran all their iterations.",
+            StopReason::Iterations => "All that the settings ask for has run.",
             StopReason::Diverged => {
                 "Training diverged, so this is the best network from before that. Try a lower rate."
             }
@@ -94,6 +104,7 @@ impl Report {
             stop_message: stop_message.into(),
             iterations,
             seconds: 0.0,
+            work: None,
             device: Device::Cpu,
             adapter: None,
             device_failure: None,
@@ -103,9 +114,12 @@ impl Report {
             error: None,
             errors: None,
             settings: Settings::default(),
+            asked: None,
             windows: None,
             cells: None,
             steps: None,
+            change: None,
+            budget: None,
         }
     }
 }

@@ -1,11 +1,11 @@
 //! One network in the race: it trains by Gauss–Newton in short rounds, and grows when that stops paying.
 
 use super::collocation::Collocation;
-use super::frequencies;
 use super::monitor::Monitor;
 use super::points::TrainingPoints;
 use super::validation::{Judged, Validation};
-use crate::engine::Cpu;
+use super::{batches, frequencies};
+use crate::engine::{Cpu, Duty};
 use crate::formula::Columns;
 use crate::network::{Activation, Network, weight_count};
 use crate::optimizer::{GaussNewton, Step};
@@ -14,8 +14,8 @@ use crate::settings::Sampling;
 use crate::vector::{dot, norm, ranking};
 use web_time::Instant;
 
-/// Residuals per weight. Three overfit.
-const ROWS_PER_WEIGHT: usize = 5;
+/// Residuals per weight. So few would overfit, were they not redrawn every three steps.
+const ROWS_PER_WEIGHT: usize = 4;
 const FEWEST_POINTS: usize = 256;
 /// A network grows only while the budget pays for this many of its iterations.
 const FEWEST_ITERATIONS: f64 = 80.0;
@@ -47,7 +47,7 @@ pub struct Candidate {
 
 /// The cost of one Gauss–Newton iteration.
 pub fn iteration_work(weights: usize) -> f64 {
-    1.5 * ROWS_PER_WEIGHT as f64 * (weights as f64).powi(3)
+    1.9 * ROWS_PER_WEIGHT as f64 * (weights as f64).powi(3)
 }
 
 /// First-layer slopes for a network that starts knowing only the solution's typical frequencies.
@@ -63,7 +63,7 @@ impl Candidate {
     pub fn start(collocation: &Collocation, activation: Activation, stream: &mut Stream) -> Network {
         let blank =
             |hidden: &[usize]| Network::new(&collocation.within, hidden, activation, &collocation.scales.unknowns);
-        let usual: &[usize] = if collocation.within.axes.len() == 1 { &[8, 8] } else { &[12, 12, 12] };
+        let usual: &[usize] = if collocation.within.axes.len() == 1 { &[8, 8] } else { &[8, 8, 8, 8] };
         match collocation.settings.layers() {
             // A single sine layer gets its neurons one search at a time, from one slow wave.
             None | Some([_]) if activation == Activation::Sine => blank(&[1]).with_spread_weights(&[1.0; 4], stream),
@@ -111,6 +111,12 @@ impl Candidate {
         self.history.iter().find(|&&(own, _)| own >= work).map_or(self.best.residual, |&(_, residual)| residual)
     }
 
+    /// Whether its last `rounds` lowered its residual by `factor`, or it has not had so many.
+    pub fn gains(&self, rounds: usize, factor: f64) -> bool {
+        !self.has_diverged
+            && self.history.iter().rev().nth(rounds).is_none_or(|&(_, earlier)| earlier > factor * self.best.residual)
+    }
+
     /// Until a network has had many rounds, and always for a sine layer, more iterations are worth more than points.
     pub fn polish(&mut self) {
         self.is_polishing = !self.is_sine_layer() && self.history.len() > 20;
@@ -130,28 +136,19 @@ impl Candidate {
     ) {
         let start = monitor.work();
         let has_grown = !self.is_polishing && self.grow(collocation, validation, monitor, until);
-        let interior = ROWS_PER_WEIGHT * self.network.weights.len() / collocation.groups[0].rule.rows();
-        let counts = collocation.counts(interior.max(FEWEST_POINTS) * if self.is_polishing { 3 } else { 1 });
-        self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream);
-        let mut weights = self.network.weights.clone();
-
-        let mut engine = Cpu::double(&self.network, &self.points.terms, monitor.meter());
-        let (clock, mut steps) = (Instant::now(), 0);
-        while steps < if has_grown { 12 } else { 5 } {
-            match self.optimizer.step(&mut engine, &mut weights).await {
-                Step::Moved { loss } => self.loss = loss,
-                step => {
-                    self.has_diverged = step == Step::Diverged;
-                    break;
-                }
-            }
-            steps += 1;
-            if monitor.work() >= until || self.loss.sqrt() < 0.1 * monitor.tolerance() {
+        let (size, budget) = (self.network.weights.len(), monitor.budget());
+        let (counts, (draws, steps)) = if batches::are_needed(collocation, size, budget) {
+            (batches::counts(collocation, size, budget, self.work()), batches::ROUND)
+        } else {
+            let interior = (ROWS_PER_WEIGHT * size / collocation.groups[0].rule.rows()).max(FEWEST_POINTS);
+            (collocation.counts(interior * if self.is_polishing { 3 } else { 1 }), (1, if has_grown { 8 } else { 3 }))
+        };
+        for _ in 0..draws {
+            self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream);
+            if !self.descend(monitor, steps, until).await {
                 break;
             }
         }
-        monitor.count_iterations(steps, clock);
-        self.network.weights = weights;
         let judged = validation.judge(collocation, &self.network, monitor);
         if judged.residual < self.best.residual {
             self.best = judged;
@@ -161,6 +158,28 @@ impl Candidate {
             self.history.iter().filter(|&&(_, residual)| residual < 1.1 * self.best.residual).count() - 1;
     }
 
+    /// Takes up to `steps` on its present points, and says whether to go on.
+    async fn descend(&mut self, monitor: &Monitor<'_>, steps: usize, until: f64) -> bool {
+        let (cpu, mut weights) = (Cpu::new(&self.network, &self.points.terms), self.network.weights.clone());
+        let mut team = monitor.team(cpu, Duty::NormalEquations);
+        let (clock, mut taken, mut goes_on) = (Instant::now(), 0, true);
+        while goes_on && taken < steps {
+            let step = match batches::is_wide(cpu) {
+                true => batches::step(&mut self.optimizer, cpu, &mut weights, monitor.meter()).await,
+                false => self.optimizer.step(&mut team, &mut weights).await,
+            };
+            self.has_diverged = step == Step::Diverged;
+            goes_on = false;
+            if let Step::Moved { loss } = step {
+                (self.loss, taken) = (loss, taken + 1);
+                goes_on = monitor.work() < until && loss.sqrt() >= 0.1 * monitor.tolerance();
+            }
+        }
+        monitor.count_iterations(taken, clock);
+        self.network.weights = weights;
+        goes_on
+    }
+
     /// A sine layer grows whenever a round gains little. Other networks widen only after a long plateau.
     fn grow(&mut self, collocation: &Collocation, validation: &Validation, monitor: &Monitor, until: f64) -> bool {
         let rounds = self.history.len() - 1;
@@ -168,11 +187,13 @@ impl Candidate {
             (rounds >= self.grown_at + span).then(|| self.history[rounds - span].1 / self.history[rounds].1)
         };
         let hidden: Vec<usize> = match (self.is_sine_layer(), &self.asked) {
-            (true, _) if rounds == 0 || gain_over(1).is_some_and(|gain| gain < 1.25) => {
+            (true, _)
+                if rounds == 0 && self.network.hidden() == [1] || gain_over(1).is_some_and(|gain| gain < 1.25) =>
+            {
                 let width = self.network.hidden()[0];
                 vec![(width + (width / 3).max(3)).min(self.asked.as_ref().map_or(usize::MAX, |layers| layers[0]))]
             }
-            (false, None) if gain_over(8).is_some_and(|gain| gain < 1.5) => {
+            (false, None) if gain_over(8).is_some_and(|gain| gain < 2.0) => {
                 self.network.hidden().iter().map(|width| width + width / 4).collect()
             }
             _ => return false,
@@ -201,7 +222,7 @@ impl Candidate {
     /// the neuron that already changes fastest there. Repeated, that reaches scales far below the starting ones.
     fn sharpened(&mut self, mut wider: Network, monitor: &Monitor) -> Network {
         let (old, new, domain) = (self.network.layer(0), wider.layer(0), &self.network.domain);
-        let residuals = Cpu::double(&self.network, &self.points.terms, monitor.meter()).residuals_by_term();
+        let residuals = Cpu::new(&self.network, &self.points.terms).residuals_by_term(monitor.meter());
         let squares = |rows: &Columns| {
             (0..rows[0].len()).map(|index| rows.iter().map(|row| row[index].powi(2)).sum()).collect::<Vec<f64>>()
         };

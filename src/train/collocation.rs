@@ -3,10 +3,11 @@
 use super::group::Group;
 use super::scales::Scales;
 use crate::engine::Term;
+use crate::error::{Result, require};
 use crate::formula::BLOCK;
 use crate::json::OneOrMany;
-
-use crate::problem::{Domain, Piece, Problem, Surface};
+use crate::limits;
+use crate::problem::{Domain, Input, Piece, Problem, Surface};
 use crate::sampling::{Point, Sequence, Stream};
 use crate::settings::{PointSettings, Sampling, Settings};
 
@@ -67,6 +68,24 @@ impl<'a> Collocation<'a> {
             initial: asked.initial.unwrap_or(usual.initial),
             ..usual
         }
+    }
+
+    /// Refuses points whose coefficients would not fit in memory.
+    pub fn require_room(&self) -> Result<()> {
+        let (counts, usual) = (self.counts(0), Counts::around(8192));
+        let numbers = |group: &Group| {
+            let points = self.count_for(group, counts).max(self.count_for(group, usual)) * group.rule.stride();
+            points as f64
+                * (group.rule.operator.inputs.iter().filter(|input| matches!(input, Input::Coefficient(_))).count()
+                    + group.rule.rows()) as f64
+        };
+        let (numbers, limit) = (self.groups.iter().map(numbers).sum::<f64>(), limits::POINT_NUMBERS);
+        require!(
+            numbers <= limit as f64,
+            "points",
+            "The formulas need {numbers} numbers at these points, and the limit is {limit}. Use fewer points."
+        );
+        Ok(())
     }
 
     /// The settings that ask for these points.

@@ -38,24 +38,30 @@ impl Course for CollocationCourse<'_> {
     }
 }
 
-pub async fn train<'a>(collocation: &'a Collocation<'a>, monitor: &'a Monitor<'a>, mut stream: Stream) -> Trained {
+pub async fn train<'a>(
+    collocation: &'a Collocation<'a>,
+    warm: Option<Network>,
+    monitor: &'a Monitor<'a>,
+    mut stream: Stream,
+) -> Trained {
     let settings = collocation.settings;
-    let activation = settings.activation().unwrap_or(Activation::Tanh);
+    let activation = warm.as_ref().map(|own| own.activation).or(settings.activation()).unwrap_or(Activation::Tanh);
     let blank = Network::new(
         &collocation.within,
-        settings.layers().unwrap_or(&LAYERS),
+        warm.as_ref().map(Network::hidden).or(settings.layers()).unwrap_or(&LAYERS),
         activation,
         &collocation.scales.unknowns,
     );
     let stages = stages(settings, &blank, 0.0, monitor.budget());
     let is_gauss_newton =
-        |stage: &Stage| stage.settings.kind == OptimizerKind::GaussNewton && !stage.is_last_layer_only;
-    // Xavier's rule is for the papers' recipes.
-    let network = if settings.optimizers.is_none() || is_gauss_newton(&stages[0]) || activation == Activation::Sine {
-        blank.with_spread_weights(&steepness(collocation, activation), &mut stream)
+        |stage: &Stage| stage.settings.kind == OptimizerKind::GaussNewton && stage.frozen < blank.hidden().len();
+    // Xavier's rule is for the papers' recipes. A warm start draws weights too, so that it goes on with the same points.
+    let cold = if settings.optimizers.is_none() || is_gauss_newton(&stages[0]) || activation == Activation::Sine {
+        blank.clone().with_spread_weights(&steepness(collocation, activation), &mut stream)
     } else {
-        blank.with_xavier_weights(&mut stream)
+        blank.clone().with_xavier_weights(&mut stream)
     };
+    let network = warm.unwrap_or(cold);
     let (interior, sampling) = match stages.iter().any(is_gauss_newton) {
         true => ((5 * network.weights.len()).max(1024), Sampling::Adaptive),
         false => (if collocation.within.axes.len() == 1 { 512 } else { 2048 }, Sampling::Sobol),

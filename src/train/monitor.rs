@@ -1,6 +1,8 @@
 //! Counts work and iterations, and tells the caller how training is going.
 
 use super::device::Devices;
+use crate::engine::tensor::Accelerator;
+use crate::engine::{Cpu, Crew, Duty, Pending, Team};
 use crate::settings::{Device, Effort};
 use crate::solution::{Form, Report, StopReason, TermResidual};
 use serde::Serialize;
@@ -13,6 +15,8 @@ pub struct Progress {
     pub iterations: usize,
     /// The share of the effort or of the optimizers' iterations that is spent. A run may stop early.
     pub fraction: f64,
+    /// The work so far, in GFLOP.
+    pub work: f64,
     /// What is being trained, and how.
     pub stage: String,
     /// The sum of the weighted terms, on fresh points.
@@ -23,18 +27,51 @@ pub struct Progress {
 /// Hears of each advance, and can ask for the solution so far.
 pub type Observer<'a> = &'a dyn Fn(&Progress, &dyn Fn() -> (Form, Report));
 
+/// What the program around a solve offers it.
+#[derive(Clone, Copy, Default)]
+pub struct Host<'a> {
+    pub observer: Option<Observer<'a>>,
+    /// For `device` in the settings to choose.
+    pub accelerator: Option<&'a dyn Accelerator>,
+    /// Awaited before each round.
+    pub gate: Option<&'a dyn Fn() -> Pending<'static, ()>>,
+    pub crew: Option<&'a dyn Crew>,
+}
+
 pub struct Monitor<'a> {
     pub effort: Effort,
     pub devices: Devices<'a>,
     rate: Cell<Option<f64>>,
     work: Cell<f64>,
     iterations: Cell<usize>,
-    observer: Observer<'a>,
+    host: Host<'a>,
+    /// Seconds spent at the gate.
+    waited: Cell<f64>,
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(effort: Effort, devices: Devices<'a>, observer: Observer<'a>) -> Self {
-        Self { effort, devices, rate: Cell::new(None), work: Cell::new(0.0), iterations: Cell::new(0), observer }
+    pub fn new(effort: Effort, devices: Devices<'a>, host: Host<'a>) -> Self {
+        Self {
+            effort,
+            devices,
+            rate: Cell::new(None),
+            work: Cell::new(0.0),
+            iterations: Cell::new(0),
+            host,
+            waited: Cell::new(0.0),
+        }
+    }
+
+    pub async fn pause(&self) {
+        if let Some(gate) = self.host.gate {
+            let clock = Instant::now();
+            gate().await;
+            self.waited.update(|all| all + clock.elapsed().as_secs_f64());
+        }
+    }
+
+    pub fn waited(&self) -> f64 {
+        self.waited.get()
     }
 
     /// Work is counted in floating-point operations of a matrix product. A laptop core does about 17e9 a second.
@@ -69,12 +106,21 @@ impl<'a> Monitor<'a> {
         &self.work
     }
 
+    pub fn team<'b>(&'b self, cpu: Cpu<'b>, duty: Duty) -> Team<'b> {
+        Team::new(cpu, duty, &self.work, self.host.crew)
+    }
+
     pub fn charge(&self, work: f64) {
         self.work.update(|spent| spent + work);
     }
 
     fn iterations(&self) -> usize {
         self.iterations.get()
+    }
+
+    /// Counts a direct solve, which has no rate.
+    pub fn count_solve(&self) {
+        self.iterations.update(|all| all + 1);
     }
 
     /// Counts iterations that began at `clock`.
@@ -96,6 +142,7 @@ impl<'a> Monitor<'a> {
             adapter,
             device_failure,
             steps_per_second: self.rate.get(),
+            work: Some(self.work() / 1e9),
             ..Report::new(stop_reason, self.iterations())
         }
     }
@@ -109,10 +156,12 @@ impl<'a> Monitor<'a> {
         terms: Vec<TermResidual>,
         form: &dyn Fn() -> Form,
     ) {
+        let Some(observer) = self.host.observer else { return };
         let fraction = fraction.unwrap_or(self.work() / self.budget()).min(1.0);
         let report = self.report(StopReason::Running, loss, terms.clone());
-        (self.observer)(&Progress { iterations: self.iterations(), fraction, stage, loss, terms }, &|| {
-            (form(), report.clone())
-        });
+        observer(
+            &Progress { iterations: self.iterations(), fraction, work: self.work() / 1e9, stage, loss, terms },
+            &|| (form(), report.clone()),
+        );
     }
 }

@@ -66,7 +66,7 @@ impl TrainingPoints {
             monitor.charge(cost);
             self.expiry = monitor.work() + POOL_LIFE * cost;
         }
-        let residuals = Cpu::double(network, &self.pool, monitor.meter()).residuals_by_term();
+        let residuals = Cpu::new(network, &self.pool).residuals_by_term(monitor.meter());
         let term = |((group, pool), residuals)| resample(pool, residuals, collocation.count_for(group, counts), stream);
         self.terms = collocation.groups.iter().zip(&self.pool).zip(&residuals).map(term).collect();
     }

@@ -16,6 +16,8 @@ const HOPELESS: f64 = 100.0;
 /// This last share of the work goes to more points. The luck of the draw hardly shows in the residual, but it leaves an
 /// error in the modes that the equation amplifies.
 const POLISH: f64 = 0.25;
+/// A favourite has lost its place after this many rounds that each gain less than the factor.
+const FAVOUR: (usize, f64) = (3, 1.15);
 const MOST_RESCALES: usize = 4;
 
 pub struct Race<'a> {
@@ -29,23 +31,35 @@ pub struct Race<'a> {
     /// The leader's residual at which the scales are next measured.
     rescale_below: f64,
     rescales: usize,
+    /// A candidate that was trained before, and that runs alone for as long as it gains.
+    favourite: Option<usize>,
 }
 
 impl<'a> Race<'a> {
     /// `warm` stands in for the new network of its activation.
     pub fn new(
-        collocation: Collocation<'a>,
+        mut collocation: Collocation<'a>,
         mut warm: Option<Network>,
         allowance: f64,
         monitor: &Monitor,
         stream: &mut Stream,
     ) -> Self {
-        let validation = Validation::new(&collocation, monitor, stream);
+        let mut validation = Validation::new(&collocation, monitor, stream);
+        let transferred = warm.as_ref().filter(|_| collocation.settings.from.is_some());
+        if let Some(network) = transferred {
+            collocation.scales = collocation
+                .scales
+                .measure(network, &validation.terms[0].points[..1024.min(validation.terms[0].points.len())]);
+            validation.reweigh(&collocation);
+        }
+        let favoured = transferred.map(|network| network.activation);
         let activations = match (collocation.settings.activation(), collocation.settings.layers()) {
             (Some(activation), _) => vec![activation],
-            (None, Some(_)) => vec![Activation::Tanh],
+            (None, Some(_)) => vec![favoured.unwrap_or(Activation::Tanh)],
+            (None, None) if favoured == Some(Activation::Relu2) => vec![Activation::Relu2],
             (None, None) => vec![Activation::Sine, Activation::Tanh],
         };
+        let favourite = activations.iter().position(|&own| Some(own) == favoured);
         let enter = |activation| {
             let network = warm
                 .take_if(|warm| warm.activation == activation)
@@ -54,8 +68,8 @@ impl<'a> Race<'a> {
         };
         let candidates: Vec<Candidate> = activations.into_iter().map(enter).collect();
         let polish_from = monitor.work() + (1.0 - POLISH) * allowance;
-        let rescale_below = 0.2 * candidates[0].best.residual;
-        Self { collocation, validation, candidates, allowance, polish_from, rescale_below, rescales: 0 }
+        let rescale_below = 0.2 * candidates[favourite.unwrap_or(0)].best.residual;
+        Self { collocation, validation, candidates, allowance, polish_from, rescale_below, rescales: 0, favourite }
     }
 
     fn leader(&self) -> &Candidate {
@@ -77,7 +91,9 @@ impl<'a> Race<'a> {
             if monitor.work() >= until {
                 return StopReason::Effort;
             }
-            let Some(next) = self.next() else {
+            monitor.pause().await;
+            self.favourite.take_if(|own| !self.candidates[*own].gains(FAVOUR.0, FAVOUR.1.powi(FAVOUR.0 as i32)));
+            let Some(next) = self.favourite.or_else(|| self.next()) else {
                 let has_diverged = self.leader().has_diverged;
                 return if has_diverged { StopReason::Diverged } else { StopReason::Stalled };
             };
@@ -107,7 +123,7 @@ impl<'a> Race<'a> {
         let (behind, ahead) = if self.candidates[a].work() <= self.candidates[b].work() { (a, b) } else { (b, a) };
         let (follower, other) = (&self.candidates[behind], &self.candidates[ahead]);
         // A tanh network can sit on a plateau for a long time, and a sine layer seldom does.
-        let patience = if follower.is_sine_layer() { 0.6 } else { 1.0 };
+        let patience = if follower.is_sine_layer() { 0.4 } else { 1.0 };
         let margin = (other.work() / follower.work()).powf(patience);
         let bar = (margin * other.residual_after(follower.work())).min(HOPELESS * other.best.residual);
         Some(if follower.best.residual < bar { behind } else { ahead })

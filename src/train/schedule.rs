@@ -3,7 +3,7 @@
 use super::monitor::Monitor;
 use super::stages::Stage;
 use super::validation::Judged;
-use crate::engine::{Cpu, Engine, Term};
+use crate::engine::{Cpu, Duty, Engine, Term};
 use crate::network::Network;
 use crate::optimizer::{Adam, GaussNewton, Lbfgs, Step};
 use crate::settings::OptimizerKind;
@@ -99,20 +99,19 @@ impl Session<'_> {
     /// Takes a round of at most `left` steps.
     async fn round(&mut self, network: &mut Network, terms: &[Term], have_changed: bool, left: usize) -> (Step, usize) {
         let (monitor, devices, mut weights) = (self.monitor, &self.monitor.devices, network.weights.clone());
-        let (single, mut double) =
-            (Cpu::single(network, terms, monitor.meter()), Cpu::double(network, terms, monitor.meter()));
-        let work = match self.optimizer {
-            Optimizer::Adam(_) => single.gradient_work(),
-            Optimizer::Lbfgs(_) => double.gradient_work(),
-            Optimizer::GaussNewton(_) => {
-                double = if self.stage.is_last_layer_only { double.last_layer_only() } else { double };
-                double.normal_work()
-            }
+        let frozen = self.stage.frozen;
+        let cpu = Cpu { network, terms, frozen };
+        let trained = &mut weights[cpu.first_trained()..];
+        let duty = match self.optimizer {
+            Optimizer::Adam(_) => Duty::RoughGradient,
+            Optimizer::Lbfgs(_) => Duty::Gradient,
+            Optimizer::GaussNewton(_) => Duty::NormalEquations,
         };
+        let (work, mut team) = (cpu.work(duty), monitor.team(cpu, duty));
         let affordable = ((self.stage.until - monitor.work()) / work).max(1.0);
         let (was_remote, is_first_order) = (self.is_remote, !matches!(self.optimizer, Optimizer::GaussNewton(_)));
         let is_remote = match was_remote {
-            None => is_first_order && devices.take(work, affordable.min(left as f64)).await,
+            None => is_first_order && frozen == 0 && devices.take(work, affordable.min(left as f64)).await,
             Some(is_remote) => is_remote && devices.is_sound(),
         };
         self.is_remote = Some(is_remote);
@@ -126,24 +125,19 @@ impl Session<'_> {
             Instant::now(),
             self.optimizer.name_and_round().1.min((ROUND_WORK / work).min(affordable).ceil() as usize).min(left),
         );
-        let (step, done) = match (&mut self.optimizer, devices.engine(single).filter(|_| is_remote)) {
-            (Optimizer::GaussNewton(own), _) => {
-                let trained = &mut weights[double.first_trained()..];
-                repeat(steps, async || own.step(&mut double, trained).await).await
-            }
-            (optimizer, Some(mut remote)) => {
-                let outcome = optimizer.descend(&mut remote, &mut weights, self.pace.min(left)).await;
-                devices.note_step();
-                monitor.charge(outcome.1 as f64 * work / SPEED_UP);
-                self.pace = (self.pace as f64 * (ROUND_SECONDS / clock.elapsed().as_secs_f64()).min(4.0))
-                    .clamp(1.0, 500.0) as usize;
-                outcome
-            }
-            (optimizer @ Optimizer::Adam(_), None) => {
-                optimizer.descend(&mut Cpu::single(network, terms, monitor.meter()), &mut weights, steps).await
-            }
-            (optimizer, None) => optimizer.descend(&mut double, &mut weights, steps).await,
-        };
+        let (step, done) =
+            match (&mut self.optimizer, devices.engine(monitor.team(cpu, Duty::RoughGradient)).filter(|_| is_remote)) {
+                (Optimizer::GaussNewton(own), _) => repeat(steps, async || own.step(&mut team, trained).await).await,
+                (optimizer, Some(mut remote)) => {
+                    let outcome = optimizer.descend(&mut remote, trained, self.pace.min(left)).await;
+                    devices.note_step();
+                    monitor.charge(outcome.1 as f64 * work / SPEED_UP);
+                    self.pace = (self.pace as f64 * (ROUND_SECONDS / clock.elapsed().as_secs_f64()).min(4.0))
+                        .clamp(1.0, 500.0) as usize;
+                    outcome
+                }
+                (optimizer, None) => optimizer.descend(&mut team, trained, steps).await,
+            };
         monitor.count_iterations(done, clock);
         network.weights = weights;
         (step, done)
@@ -152,8 +146,8 @@ impl Session<'_> {
     fn name(&self) -> String {
         let place = if self.is_remote == Some(true) {
             " on WebGPU"
-        } else if self.stage.is_last_layer_only {
-            " on the last layer"
+        } else if self.stage.frozen > 0 {
+            " on the last layers"
         } else {
             ""
         };
@@ -177,7 +171,7 @@ pub async fn run(
     for stage in stages {
         let mut session = Session {
             stage,
-            optimizer: Optimizer::new(stage, network.weights.len()),
+            optimizer: Optimizer::new(stage, network.weights.len() - network.layer(stage.frozen).start),
             monitor,
             is_remote: None,
             pace: 1,
@@ -186,6 +180,7 @@ pub async fn run(
             (stage.settings.iterations.unwrap_or(0), 0, (0, outcome.best.residual));
         outcome.stop_reason = StopReason::Iterations;
         while done < iterations && outcome.stop_reason == StopReason::Iterations {
+            monitor.pause().await;
             let (terms, have_changed) = course.terms(&network);
             let (step, taken) = session.round(&mut network, terms, have_changed, iterations - done).await;
             let judged = course.judge(&network);

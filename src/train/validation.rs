@@ -4,7 +4,7 @@ use super::collocation::{Collocation, Counts};
 use super::group::Group;
 use super::monitor::Monitor;
 use crate::engine::{Cpu, Term};
-use crate::formula::{Columns, TIME};
+use crate::formula::{Columns, Jet, TIME};
 use crate::network::Network;
 use crate::problem::{Piece, Surface};
 use crate::sampling::{Point, Stream};
@@ -50,9 +50,20 @@ impl Validation {
         Self { terms: collocation.groups.iter().zip(&self.terms).map(moved).collect() }
     }
 
+    /// The same, without the points at which `surface` has no value.
+    pub fn where_solved(&self, surface: &dyn Surface) -> Self {
+        let solved = |term: &Term| {
+            let values = surface.jets(&[Jet::value(0)], (&term.points).into()).remove(0);
+            let has_value =
+                |&index: &usize| !values[index].is_nan() && !values[index ^ (term.rule.stride() - 1)].is_nan();
+            term.select(&(0..values.len()).filter(has_value).map(|index| (index, 1.0)).collect::<Vec<_>>())
+        };
+        Self { terms: self.terms.iter().map(solved).collect() }
+    }
+
     pub fn judge(&self, collocation: &Collocation, network: &Network, monitor: &Monitor) -> Judged {
         let (residual, terms) =
-            summarize(collocation, Cpu::double(network, &self.terms, monitor.meter()).residuals_by_term());
+            summarize(collocation, Cpu::new(network, &self.terms).residuals_by_term(monitor.meter()));
         Judged { network: network.clone(), residual, terms }
     }
 

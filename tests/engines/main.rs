@@ -1,7 +1,7 @@
-//! One suite for both engines. It runs natively on burn's CPU backend, and in a browser on WebGPU.
+//! One suite for both engines. It runs on burn's CPU backend, and on WebGPU natively or in a browser.
 
 use pinnlab::engine::tensor::{Accelerator, Command, Executor, Plan, Remote};
-use pinnlab::engine::{Cpu, Engine, Term};
+use pinnlab::engine::{Cpu, Duty, Engine, Team, Term};
 use pinnlab::network::{Activation, Network};
 use pinnlab::optimizer::Adam;
 use pinnlab::problem::Problem;
@@ -20,7 +20,7 @@ const BREATHER: &str = include_str!("../../www/examples/breather.json");
 const ELASTODYNAMICS: &str = include_str!("../../www/examples/elastodynamics.json");
 
 /// What f32 can be trusted to. WGSL promises its sine only to 5e-4.
-const TOLERANCE: f64 = if cfg!(target_arch = "wasm32") { 2e-3 } else { 1e-4 };
+const TOLERANCE: f64 = if cfg!(feature = "gpu") { 2e-3 } else { 1e-4 };
 
 fn settings(value: Value) -> Settings {
     Settings::from_json(&value.to_string()).unwrap()
@@ -53,8 +53,9 @@ fn assert_close(found: &[f64], wanted: &[f64], what: &str) {
 async fn assert_agreement(executor: &Executor, (network, terms): (Network, Vec<Term>), chunk: usize) {
     executor.execute(Command::Load(Plan::in_chunks_of(&network, &terms, chunk))).await.unwrap();
     let (work, failure) = (Cell::new(0.0), RefCell::new(None));
-    let mut cpu = Cpu::double(&network, &terms, &work);
-    let mut remote = Remote { accelerator: executor, backup: Cpu::double(&network, &[], &work), failure: &failure };
+    let [mut cpu, backup] =
+        [&terms[..], &[]].map(|own| Team::new(Cpu::new(&network, own), Duty::Gradient, &work, None));
+    let mut remote = Remote { accelerator: executor, backup, failure: &failure };
     let (found, wanted) = (remote.gradient(&network.weights).await, cpu.gradient(&network.weights).await);
     assert_eq!(*failure.borrow(), None);
     assert_close(&[found.0], &[wanted.0], "the loss");
@@ -87,18 +88,24 @@ async fn every_function_agrees(executor: &Executor) {
     assert_agreement(executor, set_up(&problem.to_string(), Activation::Tanh, None), 170).await;
 }
 
-#[cfg(target_arch = "wasm32")]
-mod browser {
+#[cfg(feature = "gpu")]
+mod webgpu {
     use super::*;
-    use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
-    wasm_bindgen_test_configure!(run_in_browser);
+    #[cfg(target_arch = "wasm32")]
+    wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
     /// One test, since a page can open the device once.
-    #[wasm_bindgen_test]
+    #[cfg_attr(target_arch = "wasm32", wasm_bindgen_test::wasm_bindgen_test)]
     async fn on_webgpu() {
         let executor = Executor::wgpu().await.unwrap();
         the_engines_agree(&executor, &[Activation::Tanh, Activation::Sine]).await;
         every_function_agrees(&executor).await;
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    #[test]
+    fn on_the_native_adapter() {
+        pollster::block_on(on_webgpu());
     }
 }

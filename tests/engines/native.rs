@@ -63,7 +63,8 @@ fn solve(own: Value, lifetime: usize, is_hardware: bool) -> Report {
         Problem::from_json(LINE).unwrap(),
         Fragile { executor: Executor::flex(), lifetime: lifetime.into(), is_hardware },
     );
-    block_on(pinnlab::train::solve_on(problem.into(), &settings(own), &|_, _| {}, Some(&accelerator))).unwrap().report
+    let host = pinnlab::train::Host { accelerator: Some(&accelerator), ..Default::default() };
+    block_on(pinnlab::train::solve(problem.into(), &settings(own), host)).unwrap().report
 }
 
 #[test]

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { solved, useSite } from "../page/site.js";
+import { solved, unfold, useSite } from "../page/site.js";
 
 const open = useSite(["--enable-unsafe-webgpu"]);
 const problem = JSON.parse(readFileSync("www/examples/darcy-1d.json", "utf8"));
@@ -24,10 +24,11 @@ function assertSameLoss(found, wanted) {
 test("the page fetches the module only when asked, and trains on WebGPU as the CPU does", async (context) => {
   const fetched = [];
   const page = await open(context, { prepare: (own) => own.on("request", (request) => fetched.push(request.url())) });
+  await unfold(page);
   await page.getByText("WebGPU adapter:").waitFor();
-  await page
-    .locator("pinn-lab")
-    .evaluate((lab, settings) => lab.setAttribute("settings", settings), JSON.stringify(tiny));
+  await solved(page, () =>
+    page.locator("pinn-lab").evaluate((lab, settings) => lab.setAttribute("settings", settings), JSON.stringify(tiny)),
+  );
   const onCpu = await solved(page, () => page.getByLabel("Example").selectOption("darcy-1d"));
   assert.ok(onCpu.device === "cpu" && !fetched.some((url) => url.includes("gpu")));
 
@@ -65,7 +66,8 @@ for (const [name, fault] of Object.entries(FAULTS)) {
   test(`after ${name}, the CPU finishes the run and the report says so`, async (context) => {
     const page = await open(context);
     const onCpu = await solveIn(page, tiny);
-    await Promise.all(page.workers().map((worker) => worker.evaluate(`({ ${fault} })[${JSON.stringify(name)}]()`)));
+    // The list may still hold workers that ended when the module's second part came.
+    await Promise.allSettled(page.workers().map((own) => own.evaluate(`({ ${fault} })[${JSON.stringify(name)}]()`)));
     const recovered = await solveIn(page, { ...tiny, device: "webgpu" });
     assert.match(recovered.deviceFailure, /went on with the CPU/);
     assert.equal(recovered.iterations, 8);
@@ -74,11 +76,29 @@ for (const [name, fault] of Object.entries(FAULTS)) {
   });
 }
 
+test("a tiny pipeline runs its trials on WebGPU", async (context) => {
+  const page = await open(context);
+  const run = async ([own, settings]) => {
+    const options = { sensitivity: false, search: { trials: 2, ranges: { neurons: [4, 8] }, settings }, changes: [] };
+    const { search, check } = await (
+      await import("./pinnlab.js")
+    ).pipeline(own, { ...options, settings: { effort: "quick" } });
+    return [
+      search.trials.map(({ solution }) => [solution.report.device, solution.report.deviceFailure]),
+      check.difference,
+    ];
+  };
+  const [devices, difference] = await page.evaluate(run, [problem, { ...tiny, device: "webgpu" }]);
+  assert.deepEqual(devices, Array(2).fill(["webgpu", undefined]));
+  assert.ok(Number.isFinite(difference));
+});
+
 test("one button times both engines", async (context) => {
   // A software adapter would take minutes over these kernels, and only the timing is under test.
   const skipKernels = (worker) =>
     worker.evaluate("GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {}").catch(() => undefined);
   const page = await open(context, { prepare: (own) => own.on("worker", skipKernels) });
+  await unfold(page);
   await page.getByRole("button", { name: "Time both engines" }).click();
   await page.getByText(/CPU: [\d.]+ steps\/s\. WebGPU: [\d.]+ steps\/s/).waitFor();
 });

@@ -60,8 +60,9 @@ fn derivatives_match_differences() {
 #[test]
 fn matrix_products_on_a_grid_match_the_sum_at_each_point() {
     let problem = aquifer(3, json!({ "covariance": "exponential", "modes": 300 }));
-    for shape in [[7, 40, 15], [1, 9, 8], [30, 1, 1]] {
-        let [x, y, z] = shape.map(|count| linspace([0.5, 9.0], count));
+    for shape in [[7, 40, 15], [1, 9, 8], [30, 1, 1], [6, 5, 1], [1, 10, 4]] {
+        let [x, mut y, z] = shape.map(|count| linspace([0.5, 9.0], count));
+        y[0] += if y.len() == 10 { 0.1 } else { 0.0 };
         let (grid, formulas) = (Grid([x, y, z, vec![0.0]]), ["K", "K_x", "K_y", "K_xz"]);
         let on_grid = problem.evaluate(&formulas, Unknowns::Unsolved, (&grid).into()).unwrap();
         let scattered = problem.evaluate(&formulas, Unknowns::Unsolved, (&grid.points()).into()).unwrap();

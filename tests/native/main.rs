@@ -2,16 +2,22 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod check;
+mod energy;
 mod engine;
+mod ensemble;
 mod field;
 mod file;
 mod finite_difference;
 mod formula;
 mod geometry;
+mod import;
 mod optimizer;
+mod properties;
 mod refusals;
 mod runge_kutta;
 mod training;
+mod transfer;
+mod tuning;
 
 use pinnlab::error::Result;
 use pinnlab::problem::{Problem, Unknowns};
@@ -43,7 +49,7 @@ fn line() -> Value {
 
 fn try_solve(source: Value, settings: Value) -> Result<Solution> {
     let (problem, settings) = (Problem::new(source)?, Settings::from_json(&settings.to_string())?);
-    pollster::block_on(pinnlab::train::solve(problem.into(), &settings, &|_, _| {}))
+    pollster::block_on(pinnlab::train::solve(problem.into(), &settings, Default::default()))
 }
 
 fn solve(source: Value, settings: Value) -> Solution {

@@ -24,22 +24,18 @@ impl Engine for Valley {
 }
 
 impl LeastSquares for Valley {
-    async fn residuals(&mut self, weights: &[f64]) -> Vec<f64> {
-        vec![10.0 * (weights[1] - weights[0] * weights[0]), 1.0 - weights[0]]
-    }
-
-    async fn pull_back(&mut self, weights: &[f64], residuals: &[f64]) -> Vec<f64> {
-        columns(weights).iter().map(|column| dot(column, residuals)).collect()
-    }
-
     async fn normal_equations(&mut self, weights: &[f64]) -> NormalEquations {
-        let (residuals, columns) = (self.residuals(weights).await, columns(weights));
-        let matrix = Mat::from_fn(2, 2, |row, column| dot(&columns[row], &columns[column]));
+        let ((loss, gradient), columns) = (self.probe(weights, weights).await, columns(weights));
         NormalEquations {
-            matrix,
-            gradient: self.pull_back(weights, &residuals).await,
-            loss: dot(&residuals, &residuals),
+            matrix: Mat::from_fn(2, 2, |row, column| dot(&columns[row], &columns[column])),
+            gradient,
+            loss,
         }
+    }
+
+    async fn probe(&mut self, weights: &[f64], trial: &[f64]) -> (f64, Vec<f64>) {
+        let residuals = [10.0 * (trial[1] - trial[0] * trial[0]), 1.0 - trial[0]];
+        (dot(&residuals, &residuals), columns(weights).iter().map(|column| dot(column, &residuals)).collect())
     }
 
     fn charge(&mut self, _: f64) {}

@@ -69,7 +69,7 @@ fn problems_without_one_solution_are_refused_with_what_to_add() {
             "not finite at x = 0",
         ),
         (
-            with(line(), json!({ "equations": ["div(if(x < 0.3, 1, 9)*grad(u)) = 1"] })),
+            with(line(), json!({ "equations": ["div(if(x < 0.3, 1, 9)*grad(u)) = u^2"] })),
             "equations[0]",
             "jumps near x = 0.3",
         ),

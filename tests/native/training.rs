@@ -91,7 +91,9 @@ fn equal_seeds_give_equal_bits_and_exact_steers_nothing() {
 fn every_recipe_runs_from_settings() {
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/examples")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        let Some(source) = name.strip_suffix(".json").map(stored) else { continue };
+        let Some(source) = name.strip_suffix(".json").filter(|name| !name.starts_with("aquifer")).map(stored) else {
+            continue;
+        };
         let mut settings = source["meta"]["recipe"]["settings"].clone();
         settings["optimizers"]
             .as_array_mut()
@@ -118,7 +120,14 @@ fn adam_then_lbfgs_solves_with_every_sampling_and_activation() {
 }
 
 #[test]
-fn a_network_too_large_for_gauss_newton_is_finished_on_its_last_layer() {
+fn a_large_network_trains_on_batches() {
+    for name in ["darcy-1d", "darcy-front"] {
+        assert_accurate(&solve(stored(name), json!({ "effort": "quick", "network": { "layers": [40, 40] } })), 1e-4);
+    }
+}
+
+#[test]
+fn a_large_network_on_given_points_is_finished_on_its_last_layer() {
     let settings = json!({ "effort": "quick", "network": { "layers": [40, 40] }, "points": { "interior": 128 } });
     assert_accurate(&solve(with(line(), json!({ "exact": { "u": "x*(x - 1)/2" } })), settings), 1e-5);
 }

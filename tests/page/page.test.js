@@ -2,21 +2,20 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { solve } from "pinnlab";
-import { picture, redrawn, solved, status, useSite } from "./site.js";
+import { box, choose, click, picture, redrawn, solved, status, unfold, useSite } from "./site.js";
 
 const open = useSite();
-const choose = (page, name) => solved(page, () => page.getByLabel("Example").selectOption(name));
-const box = (page, label) => page.getByRole("textbox", { name: label, exact: true });
-const click = (page, name) => page.getByRole("button", { name }).first().click();
 
-test("it opens on a solved aquifer, and each control draws a new field", async (context) => {
+test("a manufactured aquifer shows its error, and each control draws a new field", async (context) => {
   const page = await open(context);
+  await choose(page, "darcy-2d");
   for (const title of ["Network: h", "Finite differences: h", "Error: network − exact", "Residual"])
     await picture(page, title).waitFor();
   assert.match(
     await page.locator(".outcome table").innerText(),
     /Network.*e−\d+.*s\s+Finite differences.*cells.*e−\d+.*s/s,
   );
+  await unfold(page);
   const changes = [
     () => page.getByLabel("Covariance").selectOption("exponential"),
     () => box(page, "Correlation length").fill("3"),
@@ -37,17 +36,19 @@ test("a bad value is explained beside its control, and the last result stays", a
     .getByText("and it is -1")
     .waitFor();
   await status(page, "Agrees");
-  await picture(page, "Network: h").waitFor();
+  await picture(page, "Network").waitFor();
   await solved(page, () => box(page, "Variance of ln K").fill("2"));
   assert.equal(await page.getByRole("alert").count(), 0);
 });
 
-test("Guo's recipe is one click, draws as it trains, and can be stopped", async (context) => {
+test("Guo's recipe is one click, draws as it trains, and can be paused", async (context) => {
   const page = await open(context);
+  await choose(page, "darcy-2d");
+  await unfold(page);
   await redrawn(page, "Network: h", () => click(page, /Guo's recipe/));
   await page.getByText("tanh 6 × 16, Adam").waitFor();
-  await click(page, "Stop");
-  await status(page, "Stopped");
+  await click(page, "Pause");
+  await status(page, "Paused");
 });
 
 test("1-D gets lines, 3-D gets a slice that moves, and a phone needs no sideways scrolling", async (context) => {
@@ -65,7 +66,7 @@ test("time plays, and any formula, the exact answer and the points can be shown"
   const page = await open(context);
   await choose(page, "wave");
   await redrawn(page, "u", () => click(page, "Play"));
-  await click(page, "Pause");
+  await click(page, "Hold");
   await box(page, "Formula to show").fill("u_t^2 + u_x^2");
   await picture(page, "Network: u_t^2 + u_x^2").waitFor();
   await page.getByLabel("Exact answer").check();
@@ -77,7 +78,7 @@ test("time plays, and any formula, the exact answer and the points can be shown"
 test("the editor typesets, marks errors in place, keeps text as text, and solves what is typed", async (context) => {
   const page = await open(context);
   await choose(page, "wave");
-  await click(page, "Edit the problem");
+  await click(page, "Edit");
   const equation = page.locator("pinn-formula", { has: box(page, "Equation 1") });
   await box(page, "Equation 1").fill("u_tt = u_xx/speed");
   await equation.locator("mark", { hasText: "speed" }).waitFor();
@@ -118,6 +119,7 @@ test("a browser and Node give the same bits", async (context) => {
 
 test("without WebGPU the page says what is lacking, and works", async (context) => {
   const page = await open(context, { prepare: (own) => own.addInitScript(() => delete Navigator.prototype.gpu) });
+  await unfold(page);
   await page.getByText("No WebGPU: this browser or runtime has no navigator.gpu").waitFor();
   assert.ok(await page.getByRole("option", { name: "WebGPU" }).evaluate((option) => option.disabled));
   assert.equal((await solved(page, () => page.getByLabel("Engine").selectOption("cpu"))).device, "cpu");

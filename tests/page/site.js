@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before } from "node:test";
+import axe from "axe-core";
 import { launchBrowser } from "../../scripts/browser.js";
 import { serve } from "../../scripts/serve.js";
 
@@ -8,18 +9,18 @@ export function useSite(browserArguments) {
   let site, browser;
   before(async () => ([site, browser] = await Promise.all([serve(), launchBrowser(browserArguments)])));
   after(() => Promise.all([browser.close(), site.stop()]));
-  return async (context, { prepare, ...options } = {}) => {
+  return async (context, { prepare, url = site.url, waits = true, ...options } = {}) => {
     const page = await browser.newPage(options);
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT ?? 90_000));
     context.after(async () => {
       await page.close();
       assert.deepEqual(errors, []);
     });
     await prepare?.(page);
-    await page.goto(site.url);
-    await status(page, "Agrees");
+    await page.goto(url);
+    if (waits) await status(page, "Agrees");
     return page;
   };
 }
@@ -40,7 +41,9 @@ export async function solved(page, act) {
 }
 
 export function picture(page, title) {
-  return page.locator("figure", { has: page.getByText(title, { exact: true }) }).locator("canvas");
+  return page
+    .locator("figure:visible", { has: page.locator("figcaption").getByText(title, { exact: true }) })
+    .locator("canvas");
 }
 
 /** Does `act`, and waits until the picture differs. */
@@ -53,3 +56,19 @@ export async function redrawn(page, title, act) {
     await page.waitForTimeout(100);
   }
 }
+
+export const choose = (page, name) => solved(page, () => page.getByLabel("Example").selectOption(name));
+export const box = (page, label) => page.getByRole("textbox", { name: label, exact: true });
+export const click = (page, name) => page.getByRole("button", { name }).first().click();
+export const tab = (page, name) => page.getByRole("tab", { name }).click();
+
+export async function assertAccessible(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  assert.deepEqual(
+    violations.map(({ id, nodes }) => `${id}: ${nodes[0].target} ${nodes[0].failureSummary}`),
+    [],
+  );
+}
+
+export const unfold = (page) => page.getByText("More settings").click();

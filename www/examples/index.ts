@@ -3,6 +3,11 @@
 import type { Problem, Settings } from "../library/pinnlab.js";
 import allenCahn from "./allen-cahn.json";
 import annulusWave from "./annulus-wave.json";
+import aquifer1d from "./aquifer-1d.json";
+import aquifer2d from "./aquifer-2d.json";
+import aquifer3d from "./aquifer-3d.json";
+import aquiferLens from "./aquifer-lens.json";
+import aquiferWell from "./aquifer-well.json";
 import breather from "./breather.json";
 import burgers from "./burgers.json";
 import darcy1d from "./darcy-1d.json";
@@ -28,7 +33,14 @@ export interface Extras {
 }
 
 export const GROUPS = {
-  "Darcy flow (Guo et al.)": {
+  Aquifers: {
+    "aquifer-2d": aquifer2d,
+    "aquifer-well": aquiferWell,
+    "aquifer-lens": aquiferLens,
+    "aquifer-1d": aquifer1d,
+    "aquifer-3d": aquifer3d,
+  },
+  "Manufactured Darcy flow (Guo et al.)": {
     "darcy-1d": darcy1d,
     "darcy-2d": darcy2d,
     "darcy-2d-sum": darcy2dSum,
@@ -56,5 +68,12 @@ export const GROUPS = {
 export const EXAMPLES = new Map(Object.values(GROUPS).flatMap((group) => Object.entries(group)));
 
 export function extrasOf(problem: Problem): Extras {
-  return problem.meta ?? {};
+  // `meta` may hold anything.
+  const objectIn = <Own>(value: unknown): Own | undefined =>
+    typeof value === "object" ? ((value as Own) ?? undefined) : undefined;
+  const { settings, recipe } = objectIn<Extras>(problem.meta) ?? {};
+  return {
+    settings: objectIn(settings),
+    recipe: objectIn(recipe?.settings) && typeof recipe?.name === "string" ? recipe : undefined,
+  };
 }

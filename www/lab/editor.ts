@@ -5,7 +5,7 @@ import type { ConditionSpec, Problem } from "../library/pinnlab.js";
 import type { Form } from "./controls.js";
 import "./formula-input.js";
 import { isChecked, textOf } from "./part.js";
-import { isUnder, toScalar, valueAt } from "./paths.js";
+import { isUnder, toScalar, valueAt } from "../library/paths.js";
 
 /** Collects whether any box has shown the error, so that it can be shown elsewhere if none has. */
 interface Sheet extends Form {

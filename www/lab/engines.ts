@@ -59,6 +59,7 @@ async function stepsPerSecond(
 @customElement("pinn-engines")
 export class Engines extends Part {
   @property({ attribute: false }) problem!: Problem;
+  @property({ attribute: false }) device: Device | undefined;
   @state() private adapter: Adapter | undefined;
   @state() private lack = "";
   @state() private timing: AbortController | undefined;
@@ -105,8 +106,8 @@ export class Engines extends Part {
         <span>Engine</span>
         <select @change=${choose}>
           <option value="auto">Automatic</option>
-          <option value="cpu">CPU</option>
-          <option value="webgpu" ?disabled=${!adapter}>WebGPU</option>
+          <option value="cpu" .selected=${this.device === "cpu"}>CPU</option>
+          <option value="webgpu" .selected=${this.device === "webgpu"} ?disabled=${!adapter}>WebGPU</option>
         </select>
       </label>
       <p class="note">

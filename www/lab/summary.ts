@@ -6,6 +6,7 @@ import type { Report } from "../library/pinnlab.js";
 import { formatDownload, formatNumber, formatSeconds } from "../plots/format.js";
 import type { LineData } from "../plots/lines.js";
 import type { Moment, Run } from "./run.js";
+import { caption } from "./widgets.js";
 
 function headline({ phase, download, progress, check, solution }: Run): [tone: string, title: string, detail: string] {
   if (phase === "training" && download && !progress) return ["busy", "Loading", formatDownload(download)];
@@ -22,7 +23,7 @@ function headline({ phase, download, progress, check, solution }: Run): [tone: s
   return [check.verdict, title, divergence + check.reason + figures];
 }
 
-function describe({
+export function describe({
   settings: { network, stages, steps: stepsTaken },
   cells,
   steps,
@@ -33,6 +34,7 @@ function describe({
 }: Report): string {
   if (cells)
     return [cells.length > 0 && `${cells.join(" × ")} cells`, steps && `${steps} steps`].filter(Boolean).join(", ");
+  if (network?.patches) return `${network.patches.join(" × ")} patches of ${network.layers?.[0]} neurons, energy form`;
   const shape = network?.layers && `${network.activation} [${network.layers.join(", ")}]`;
   return [
     shape,
@@ -45,8 +47,9 @@ function describe({
     .join(", ");
 }
 
-export function verdictView(run: Run): TemplateResult {
-  const [tone, title, detail] = headline(run);
+export function verdictView(run: Run, isPaused: boolean): TemplateResult {
+  const [tone, own, detail] = headline(run);
+  const title = isPaused && run.phase === "training" ? "Paused" : own;
   const hasError = run.problem.exact !== undefined;
   const row = (name: string, report: Report | undefined): TemplateResult =>
     html`<tr>
@@ -87,7 +90,7 @@ function lossData(history: Moment[]): LineData {
 
 export function lossView({ history, solution, phase }: Run): TemplateResult {
   return html`<figure class="card loss">
-    <figcaption>Loss terms <small>Scaled residuals on fresh points</small></figcaption>
+    ${caption("Loss terms", "Scaled residuals on fresh points")}
     <pinn-lines .data=${guard([history], () => lossData(history))} label="Loss terms against iterations"></pinn-lines>
     ${phase === "checking" || phase === "finished" ? html`<p class="note">${solution?.report.stopMessage}</p>` : nothing}
   </figure>`;

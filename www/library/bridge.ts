@@ -1,6 +1,7 @@
 // Inside a worker: fetches the WebGPU module when the CPU module first asks for it, and passes commands to it.
 
 import { findAdapter } from "./adapter.js";
+import type { Request } from "./messages.js";
 
 /** The exports of `src/bindings/gpu.rs`. They are written out here so that the CPU build does not need that module. */
 interface Gpu {
@@ -25,8 +26,7 @@ async function download(url: URL, onDownload: (bytes: number) => void): Promise<
 }
 
 export class Bridge {
-  /** The library's address, beside which the module lies. */
-  base = "";
+  files: Request["gpuFiles"];
   onDownload: (bytes: number) => void = () => undefined;
   /** After a failure the module's state cannot be trusted, and the worker must not be used again. */
   hasFailed = false;
@@ -52,11 +52,12 @@ export class Bridge {
   }
 
   async open(needsHardware: boolean): Promise<string> {
-    const { name, isHardware } = await findAdapter();
+    const [{ name, isHardware }, { files }] = [await findAdapter(), this];
+    if (!files) throw new Error("the single file has no WebGPU module");
     if (needsHardware && !isHardware) throw new Error("the adapter is emulated in software");
     this.#gpu ??= await this.#guard(async () => {
-      const bytes = await download(new URL("pinnlab-gpu.wasm", this.base), this.onDownload);
-      const glue = (await import(new URL("pinnlab-gpu.js", this.base).href)) as Glue;
+      const bytes = await download(new URL(files.module), this.onDownload);
+      const glue = (await import(files.glue)) as Glue;
       await glue.default({ module_or_path: bytes });
       return glue.Gpu.open((message) => this.claim(message));
     });

@@ -1,12 +1,12 @@
 // The two things that differ between Node and browsers: reading the wasm file, and starting a worker.
 
-import type { Reply, Request } from "./messages.js";
+import type { Message, Reply } from "./messages.js";
 
 /** The bundled text of `worker.ts`, filled in by the build. */
 declare const WORKER_SOURCE: string;
 
 export interface Thread {
-  send(request: Request): void;
+  send(message: Message, transfer?: MessagePort[]): void;
   /** Whether the worker keeps a Node process alive. */
   hold(isBusy: boolean): void;
   stop(): void;
@@ -14,7 +14,9 @@ export interface Thread {
 
 export interface Platform {
   cores: number;
-  read(url: URL): Promise<BufferSource>;
+  /** Whether reading a file costs no download. */
+  isLocal: boolean;
+  read(url: URL): Promise<Uint8Array<ArrayBuffer>>;
   start(hear: (reply: Reply) => void): Thread;
 }
 
@@ -30,13 +32,15 @@ async function node(): Promise<Platform> {
   const source = `const port = require("node:worker_threads").parentPort;${WORKER_SOURCE}`;
   return {
     cores: availableParallelism(),
+    isLocal: true,
     read: (url) => readFile(url),
     start(hear) {
       // The parent's flags, such as --input-type, would change how the source is read.
       const worker = new Worker(source, { eval: true, execArgv: [] });
       worker.on("message", hear).on("error", (error) => hear({ failure: String(error) }));
+      worker.on("exit", () => hear({ failure: "it was ended" }));
       return {
-        send: (request) => worker.postMessage(request),
+        send: (message, transfer) => worker.postMessage(message, transfer as never),
         hold: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
         stop: () => void worker.terminate(),
       };
@@ -49,17 +53,29 @@ function browser(): Platform {
   const url = URL.createObjectURL(new Blob([`const port = self;${WORKER_SOURCE}`], { type: "text/javascript" }));
   return {
     cores: navigator.hardwareConcurrency,
+    isLocal: false,
     // Not streamed, since some course hosts serve .wasm with the wrong type.
     async read(url) {
-      const response = await fetch(url);
-      if (!response.ok) throw new Error(`Could not download ${url.href}: status ${response.status}.`);
-      return response.arrayBuffer();
+      try {
+        const response = await fetch(url);
+        if (!response.ok) throw new Error(`status ${response.status}`);
+        return new Uint8Array(await response.arrayBuffer());
+      } catch (cause) {
+        throw new Error(`Could not download ${url.href}: ${(cause as Error).message}. Try again.`, { cause });
+      }
     },
     start(hear) {
       const worker = new Worker(url);
       worker.onmessage = (event: MessageEvent<Reply>) => hear(event.data);
-      worker.onerror = (event) => hear({ failure: event.message || "the page does not allow it to start" });
-      return { send: (request) => worker.postMessage(request), hold: () => undefined, stop: () => worker.terminate() };
+      worker.onerror = (event) => {
+        event.preventDefault();
+        hear({ failure: event.message || "the page does not allow it to start" });
+      };
+      return {
+        send: (message, transfer = []) => worker.postMessage(message, transfer),
+        hold: () => undefined,
+        stop: () => worker.terminate(),
+      };
     },
   };
 }

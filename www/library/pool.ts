@@ -1,11 +1,12 @@
 // Runs calls on workers. Cancelling a call ends its worker, so it takes effect at once at any stage.
 
+import { GPU_FILES } from "./assets.js";
 import { ProblemError } from "./error.js";
-import type { Reply, Request } from "./messages.js";
-import { detectPlatform, type Platform, type Thread } from "./platform.js";
-
-/** Wasm memory never shrinks, so a worker that has had no work for this long is ended. */
-const IDLE_MILLISECONDS = 30_000;
+import type { Request } from "./messages.js";
+import type { Pacer } from "./pacer.js";
+import type { Platform } from "./platform.js";
+import { loadModule, loadPlatform, loadWhole } from "./runtime.js";
+import { acquire, rest, retire, type Slot, Team } from "./slots.js";
 
 export interface CallOptions<Progress> {
   onProgress?: ((progress: Progress) => void) | undefined;
@@ -14,56 +15,32 @@ export interface CallOptions<Progress> {
   signal?: AbortSignal | undefined;
 }
 
-interface Slot {
-  thread: Thread;
-  hear: (reply: Reply) => void;
-  timer?: ReturnType<typeof setTimeout>;
+type Paced<Progress> = CallOptions<Progress> & { pacer?: Pacer | undefined };
+
+/** A call that has its turn. */
+interface Running extends Paced<never> {
+  /** Once it has work to share. */
+  team?: Team | undefined;
 }
 
-let runtime: Promise<[Platform, WebAssembly.Module]> | undefined;
-
-/** A failed download is forgotten, so that the next call tries again. */
-function loadRuntime(): Promise<[Platform, WebAssembly.Module]> {
-  runtime ??= (async () => {
-    const platform = await detectPlatform();
-    return [platform, await WebAssembly.compile(await platform.read(new URL("pinnlab.wasm", import.meta.url)))];
-  })();
-  runtime.catch(() => (runtime = undefined));
-  return runtime;
-}
-
-const idle = new Set<Slot>();
-
-function acquire(platform: Platform): Slot {
-  const slot: Slot = [...idle].pop() ?? { thread: platform.start((reply) => slot.hear(reply)), hear: () => undefined };
-  idle.delete(slot);
-  clearTimeout(slot.timer);
-  slot.thread.hold(true);
-  return slot;
-}
-
-function retire(slot: Slot): void {
-  slot.hear = () => undefined;
-  idle.delete(slot);
-  slot.thread.stop();
-}
-
-function rest(slot: Slot): void {
-  slot.hear = () => retire(slot);
-  slot.thread.hold(false);
-  slot.timer = setTimeout(() => retire(slot), IDLE_MILLISECONDS);
-  (slot.timer as { unref?: () => void }).unref?.();
-  idle.add(slot);
-}
+const NEEDS_MORE = Symbol();
 
 function exchange(
+  platform: Platform,
   slot: Slot,
   request: Request,
-  { onProgress, onDownload, signal }: CallOptions<never>,
+  call: Running,
+  onTeam: () => void,
 ): Promise<unknown> {
+  const { onProgress, onDownload, signal, pacer } = call;
   return new Promise((resolve, reject) => {
+    const allow = (event: Event): void => slot.thread.send({ allow: (event as Event & { rounds: number }).rounds });
+    pacer?.addEventListener("allow", allow);
     const end = (next: (slot: Slot) => void): void => {
+      pacer?.removeEventListener("allow", allow);
       signal?.removeEventListener("abort", abort);
+      call.team?.dismiss(next);
+      call.team = undefined;
       next(slot);
     };
     const fail = (error: unknown): void => {
@@ -80,6 +57,12 @@ function exchange(
         } catch (error) {
           fail(error);
         }
+      } else if ("wantsHelp" in reply) {
+        call.team = new Team(platform, slot);
+        onTeam();
+      } else if ("needsMore" in reply) {
+        end(retire);
+        resolve(NEEDS_MORE);
       } else if ("failure" in reply) {
         fail(new Error(`pinnlab's worker failed: ${reply.failure}`));
       } else {
@@ -88,48 +71,60 @@ function exchange(
         else reject(new ProblemError(reply.refusal.path, reply.refusal.message, reply.refusal.span));
       }
     };
-    slot.thread.send(request);
+    slot.thread.send({ ...request, rounds: pacer && (pacer.isPaused ? 0 : Infinity) });
   });
 }
 
-/** A queue that runs at most one call per core. */
-export class Lane {
-  #running = 0;
+/** A queue that runs at most one call per core, and lends the other cores to solves. One that is paused takes none. */
+class Lane {
+  readonly #running = new Set<Running>();
+  /** Each starts its call if a core is free. */
   readonly #waiting = new Set<() => void>();
+  #cores = 1;
 
-  async call<Result, Progress = never>(
-    name: string,
-    inputs: unknown[],
-    options: CallOptions<Progress> = {},
-  ): Promise<Result> {
-    const [platform, module] = await loadRuntime();
-    options.signal?.throwIfAborted();
-    if (this.#running < platform.cores) this.#running++;
-    else await this.#turn(options.signal);
+  readonly #advance = (): void => {
+    this.#waiting.forEach((start) => start());
+    const teams = this.#busy().filter(({ team }) => team).length;
+    const share = 1 + (this.#cores - this.#busy().length) / teams;
+    this.#running.forEach(({ team, pacer }) => team?.fit(pacer?.isPaused ? 1 : share));
+  };
+
+  #busy(): Running[] {
+    return [...this.#running].filter(({ pacer }) => !pacer?.isPaused);
+  }
+
+  async call<Result, Progress = never>(name: string, inputs: unknown[], given: Paced<Progress> = {}): Promise<Result> {
+    const [options, [platform]] = [{ ...given }, await Promise.all([loadPlatform(), loadModule()])];
+    options.pacer?.addEventListener("allow", this.#advance);
     try {
-      options.signal?.throwIfAborted();
-      const request = { module, base: import.meta.url, name, inputs, wantsProgress: options.onProgress !== undefined };
-      return (await exchange(acquire(platform), request, options)) as Result;
+      this.#cores = platform.cores;
+      await this.#turn(options);
+      for (let module = await loadModule(); ; module = await loadWhole()) {
+        options.signal?.throwIfAborted();
+        const request = { gpuFiles: GPU_FILES, name, inputs, wantsProgress: options.onProgress !== undefined };
+        const result = await exchange(platform, acquire(platform, module), request, options, this.#advance);
+        if (result !== NEEDS_MORE) return result as Result;
+      }
     } finally {
-      const [next] = this.#waiting;
-      if (next) next();
-      else this.#running--;
+      options.pacer?.removeEventListener("allow", this.#advance);
+      this.#running.delete(options);
+      this.#advance();
     }
   }
 
-  #turn(signal: AbortSignal | undefined): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        this.#waiting.delete(leave);
-        signal?.removeEventListener("abort", abort);
+  /** Resolves when the call may start, or has been cancelled. */
+  #turn(options: Running): Promise<void> {
+    return new Promise((resolve) => {
+      const start = (): void => {
+        if (this.#busy().length >= this.#cores && !options.signal?.aborted) return;
+        this.#waiting.delete(start);
+        this.#running.add(options);
+        options.signal?.removeEventListener("abort", start);
         resolve();
       };
-      const abort = (): void => {
-        reject(signal?.reason as Error);
-        leave();
-      };
-      signal?.addEventListener("abort", abort);
-      this.#waiting.add(leave);
+      options.signal?.addEventListener("abort", start);
+      this.#waiting.add(start);
+      this.#advance();
     });
   }
 }
@@ -138,3 +133,26 @@ export class Lane {
 export const longCalls = new Lane();
 /** Everything that a page waits for in order to draw, which must not queue behind training. */
 export const shortCalls = new Lane();
+
+/** The results of `run` on each job, in order. A few jobs run ahead, and leaving the loop cancels them. */
+export async function* inOrder<Job, Result>(
+  jobs: Job[],
+  run: (job: Job, signal: AbortSignal) => Promise<Result>,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Result> {
+  const [{ cores }, leaving] = [await loadPlatform(), new AbortController()];
+  const running: Promise<Result>[] = [];
+  try {
+    for (let started = 0; started < jobs.length || running.length > 0;) {
+      signal?.throwIfAborted();
+      while (started < jobs.length && running.length < 2 * cores) {
+        // A signal of its own for each job keeps Node from warning of many listeners on one.
+        running.push(run(jobs[started++], AbortSignal.any([leaving.signal, ...(signal ? [signal] : [])])));
+        running.at(-1)?.catch(() => undefined);
+      }
+      yield await (running.shift() as Promise<Result>);
+    }
+  } finally {
+    leaving.abort();
+  }
+}

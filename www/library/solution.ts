@@ -1,5 +1,6 @@
-import { type Axis, type Points, toQuery } from "./input.js";
-import { shortCalls } from "./pool.js";
+import { ProblemError } from "./error.js";
+import { type Axis, type Points, toCoordinates, toText } from "./input.js";
+import { spread } from "./spread.js";
 import type { Problem, Report } from "./types.js";
 
 export interface EvaluateOptions {
@@ -42,11 +43,17 @@ export class Solution {
     points: Points,
     { grid = false, signal }: EvaluateOptions = {},
   ): Promise<Float64Array> {
-    return shortCalls.call("evaluateSolution", [this.bytes, ...toQuery(formula, points), grid], { signal });
+    return spread("evaluateSolution", [this.bytes, toText(formula, "formula")], toCoordinates(points, grid), signal);
   }
 
   /** One safetensors file with the weights, the problem and the report. */
   save(): Promise<Uint8Array> {
     return Promise.resolve(this.bytes.slice());
   }
+}
+
+export function bytesOf(solution: unknown, path = "solution"): Uint8Array {
+  const bytes: unknown = (solution as Solution | undefined)?.bytes;
+  if (!(bytes instanceof Uint8Array)) throw new ProblemError(path, "Give a Solution, such as await solve(problem).");
+  return bytes;
 }

@@ -19,11 +19,14 @@ export function formatSeconds(seconds: number): string {
 }
 
 /** The least and the greatest finite value, widened if they are equal. */
-export function rangeOf(...columns: (Iterable<number> | undefined)[]): [number, number] {
+export function rangeOf(...columns: (ArrayLike<number> | undefined)[]): [number, number] {
   let [low, high] = [Infinity, -Infinity];
   for (const column of columns) {
-    for (const value of column ?? []) {
-      if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+    // An iterator would allocate for each value of a map.
+    for (let index = 0; column && index < column.length; index++) {
+      if (!Number.isFinite(column[index])) continue;
+      low = Math.min(low, column[index]);
+      high = Math.max(high, column[index]);
     }
   }
   if (low < high) return [low, high];

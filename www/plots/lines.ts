@@ -1,15 +1,19 @@
 // Line plots, drawn by uPlot.
 
-import { css, html, LitElement, type TemplateResult, unsafeCSS } from "lit";
+import { css, html, type TemplateResult, unsafeCSS } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import uPlot from "uplot";
 import styles from "uplot/dist/uPlot.min.css";
-import { formatNumber, formatWithin } from "./format.js";
+import { formatNumber, formatWithin, rangeOf } from "./format.js";
+import { Plot } from "./plot.js";
+import { type Printable, Sheet } from "./sheet.js";
 
 export interface Series {
   label: string;
   values: ArrayLike<number>;
-  style?: "dashed" | "dots";
+  /** Whether the line goes on across values that are NaN. */
+  spansGaps?: boolean;
+  style?: "dashed" | "dots" | "bars" | "steps" | undefined;
 }
 
 export interface LineData {
@@ -21,12 +25,25 @@ export interface LineData {
   height: number;
 }
 
-/** Legible on light and on dark backgrounds. */
-const COLOURS = ["#2f7de1", "#e8710a", "#1a9e6c", "#b457d6", "#d9435f", "#9a8a1c", "#12a3b8", "#8391a7"];
+/** Curves that each have their own values of x, on one shared list of them. */
+export function alignSeries(
+  curves: [label: string, points: [number, number][]][],
+  style?: Series["style"],
+): Pick<LineData, "x" | "series"> {
+  const x = [...new Set(curves.flatMap(([, points]) => points.map(([at]) => at)))].sort((a, b) => a - b);
+  const series = curves.map(([label, points]) => {
+    const known = new Map(points);
+    return { label, style, values: x.map((at) => known.get(at) ?? NaN), spansGaps: true };
+  });
+  return { x, series };
+}
+
+/** After Okabe and Ito: legible on light and on dark backgrounds, and with colour blindness. */
+const COLOURS = ["#2f7de1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8391a7", "#b3a400"];
 const INK = "#7a869a";
 
 @customElement("pinn-lines")
-export class LinePlot extends LitElement {
+export class LinePlot extends Plot implements Printable {
   static override styles = [
     unsafeCSS(styles),
     css`
@@ -56,8 +73,8 @@ export class LinePlot extends LitElement {
   #plot: uPlot | undefined;
   /** What the plot was built for. A change in it needs a new plot, and a change in the values does not. */
   #layout = "";
-  readonly #observer = new ResizeObserver(() =>
-    this.#plot?.setSize({ width: this.clientWidth, height: this.data.height }),
+  readonly #observer = new ResizeObserver(
+    () => this.clientWidth > 0 && this.#plot?.setSize({ width: this.clientWidth, height: this.data.height }),
   );
 
   override connectedCallback(): void {
@@ -74,7 +91,29 @@ export class LinePlot extends LitElement {
   }
 
   protected override render(): TemplateResult {
-    return html`<div role="group" aria-label=${this.label}></div>`;
+    const { x, xLabel, series } = this.data;
+    const span = (values: ArrayLike<number>): string =>
+      rangeOf(Array.from(values))
+        .map((end) => formatNumber(end))
+        .join(" to ");
+    const summary = `${this.label}, over ${xLabel} from ${span(x)}. ${series.map(({ label, values }) => `${label} ranges from ${span(values)}.`).join(" ")}`;
+    return html`<div role="img" aria-label=${summary}></div>`;
+  }
+
+  print(title: string): HTMLCanvasElement {
+    const [{ series, height }, width] = [this.data, this.clientWidth];
+    const sheet = new Sheet(width + 16, height + 44 + 18 * series.length, title);
+    if (this.#plot) sheet.pen.drawImage(this.#plot.ctx.canvas, 0, 30, width, height);
+    series.forEach(({ label }, index) => {
+      Object.assign(sheet.pen, { fillStyle: COLOURS[index % COLOURS.length] }).fillRect(
+        56,
+        height + 41 + 18 * index,
+        18,
+        4,
+      );
+      sheet.text(label, 82, height + 43 + 18 * index, "left");
+    });
+    return sheet.canvas;
   }
 
   protected override updated(): void {
@@ -132,16 +171,26 @@ export class LinePlot extends LitElement {
       ],
       series: [
         {},
-        ...series.map(({ label, style }, index): uPlot.Series => ({
+        ...series.map(({ label, style, spansGaps = false }, index): uPlot.Series => ({
           label,
+          spanGaps: spansGaps,
+          ...(style === "steps" && { paths: uPlot.paths.stepped?.({ align: 1 }) }),
           stroke: COLOURS[index % COLOURS.length],
           width: 2,
           ...(style === "dots" && { paths: () => null }),
+          ...(style === "bars" && {
+            paths: uPlot.paths.bars?.({ size: [0.92, Infinity] }),
+            width: 0,
+            fill: `${COLOURS[index % COLOURS.length]}b0`,
+          }),
           dash: style === "dashed" ? [7, 6] : [],
           points:
             style === "dots"
               ? { show: true, size: 4, width: 1, fill: COLOURS[index % COLOURS.length] }
-              : { show: (plot) => plot.data[0].length === 1 },
+              : {
+                  show: (plot) =>
+                    (plot.data[0].length === 1 || (spansGaps && plot.data[0].length < 20)) && style !== "bars",
+                },
           value: (_, value) => formatNumber(value ?? undefined, 4),
         })),
       ],

@@ -16,13 +16,12 @@ mod residuals;
 pub use executor::Executor;
 pub use plan::{Command, Plan};
 
-use super::Engine;
+use super::{Engine, Pending};
 use crate::optimizer::{Adam, Step};
 use std::cell::RefCell;
-use std::pin::Pin;
 
 /// The error says in a user's words what the device lacks or what happened to it.
-pub type Answer<'a, T> = Pin<Box<dyn Future<Output = Result<T, String>> + 'a>>;
+pub type Answer<'a, T> = Pending<'a, Result<T, String>>;
 
 pub trait Accelerator {
     /// Gets the device ready, and gives its adapter's name.

@@ -178,9 +178,7 @@ fn formula(term: &Term) -> Formula {
     let registers = outputs.split_off(operator.rows);
     let (of_output, of_jet) = operator.partials.iter().map(|&(output, jet)| (output as i32, jet as i32)).unzip();
     let mixing = match &term.rule.coupling {
-        Coupling::Mixed(matrix) => {
-            Some(matrix.row_iter().flat_map(|row| row.iter().map(|&entry| entry as f32)).collect())
-        }
+        Coupling::Mixed(matrix) => Some(matrix.iter().flatten().map(|&entry| entry as f32).collect()),
         _ => None,
     };
     let weights = term.weights.iter().flatten().map(|&weight| weight as f32).collect();

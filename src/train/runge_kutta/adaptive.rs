@@ -4,11 +4,12 @@ use super::features::Density;
 use super::system::System;
 use super::{Marcher, Start, Taken};
 
+use crate::formula::TIME;
 use crate::limits;
 use crate::problem::Surface;
 use crate::sampling::Stream;
 use crate::settings::Sampling;
-use crate::solution::StopReason;
+use crate::solution::{Form, Stages, StopReason};
 use crate::tableau::Tableau;
 use crate::train::collocation::{Collocation, Counts};
 use crate::train::monitor::Monitor;
@@ -44,6 +45,11 @@ pub struct Adaptive {
     stream: Stream,
 }
 
+/// The steps of the solution in `from`.
+fn earlier_steps<'a>(marcher: &Marcher<'a>) -> &'a [Stages] {
+    if let Some(Form::Steps(steps)) = marcher.settings.from.as_ref().map(|from| &from.form) { steps } else { &[] }
+}
+
 impl Adaptive {
     pub fn new(marcher: &Marcher, mut stream: Stream) -> Self {
         let (problem, settings) = (marcher.problem, marcher.settings);
@@ -51,6 +57,18 @@ impl Adaptive {
             settings.layers().map_or(if problem.domain.axes.len() == 2 { 24 } else { 40 }, |layers| layers[0]);
         let plan =
             Plan { steps: settings.steps.unwrap_or(1), modes: settings.stages.unwrap_or(usize::MAX).min(6), neurons };
+        let plan = match earlier_steps(marcher) {
+            steps @ [first, ..] => Plan {
+                steps: settings.steps.unwrap_or(
+                    (problem.domain.width(TIME) / (first.range[1] - first.range[0]))
+                        .round()
+                        .clamp(1.0, steps.len() as f64) as usize,
+                ),
+                modes: settings.stages.unwrap_or(first.stages).min(MOST_MODES),
+                neurons: settings.layers().unwrap_or(first.network.hidden())[0].min(MOST_NEURONS),
+            },
+            [] => plan,
+        };
         Self { density: Density::even(problem, &mut stream), plan, stream }
     }
 
@@ -108,10 +126,24 @@ impl Adaptive {
         choices.into_iter().flatten().find(is_affordable)
     }
 
-    pub fn take_step(&mut self, marcher: &Marcher, monitor: &Monitor) -> Taken {
+    pub async fn take_step(&mut self, marcher: &Marcher<'_>, monitor: &Monitor<'_>) -> Taken {
         let start = Start::of(marcher);
         let mut plan = self.plan;
-        let (mut best, mut setbacks) = (self.attempt(marcher, plan, plan.modes, &start, monitor), 0);
+        // An earlier solution shows where neurons will be needed, and how many, and is the first guess.
+        let ahead = marcher.next_step(plan.steps);
+        let earlier = earlier_steps(marcher).iter().find(|step| step.range[1] > ahead.within.along(TIME, 0.99));
+        let guess: &dyn Surface = match earlier.zip(marcher.settings.from.as_ref()) {
+            Some((step, from)) => {
+                self.density.follow(step, &ahead.scales);
+                plan.neurons = marcher
+                    .settings
+                    .layers()
+                    .map_or(plan.neurons.max(step.network.hidden()[0].min(MOST_NEURONS)), |own| own[0]);
+                &from.form
+            }
+            None => &start,
+        };
+        let (mut best, mut setbacks) = (self.attempt(marcher, plan, plan.modes, guess, monitor), 0);
 
         // An earlier step's error is carried on whatever this one does, so there is no gain in being far better.
         let goal = monitor.final_tolerance().max(marcher.taken.iter().map(|taken| taken.residual).fold(0.0, f64::max));
@@ -128,6 +160,7 @@ impl Adaptive {
         let mut next = follow_up(plan, &best);
         while let Some(trial) = next.filter(|_| best.taken.residual > goal && setbacks < 3) {
             marcher.tell(&best.taken, monitor);
+            monitor.pause().await;
             let guess: &dyn Surface = if best.taken.residual < 0.1 { &best.taken.step } else { &start };
             let attempt = self.attempt(marcher, trial, trial.modes, guess, monitor);
             next = follow_up(trial, &attempt);

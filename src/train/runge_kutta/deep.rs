@@ -22,7 +22,6 @@ use crate::train::schedule::{self, Course};
 use crate::train::stages::stages;
 use crate::train::validation::{Judged, Validation};
 use crate::vector::dot;
-use faer::Mat;
 use std::rc::Rc;
 
 pub const STAGES: usize = 32;
@@ -59,7 +58,11 @@ fn stage_rule(marcher: &Marcher, step: &Stages, tableau: &Tableau) -> Rule {
     };
     Rule {
         operator: Operator::new(problem, &outputs),
-        coupling: Coupling::Mixed(Mat::from_fn(marcher.rates.len() * rows, outputs.len(), entry)),
+        coupling: Coupling::Mixed(
+            (0..marcher.rates.len() * rows)
+                .map(|row| (0..outputs.len()).map(|column| entry(row, column)).collect())
+                .collect(),
+        ),
     }
 }
 
@@ -75,7 +78,7 @@ impl Course for StageCourse<'_> {
     }
 
     fn judge(&self, network: &Network) -> Judged {
-        let residuals = Cpu::double(network, &self.fresh, self.monitor.meter()).residuals_by_term();
+        let residuals = Cpu::new(network, &self.fresh).residuals_by_term(self.monitor.meter());
         let loss: f64 = residuals.iter().flatten().map(|row| dot(row, row)).sum();
         Judged {
             network: network.clone(),

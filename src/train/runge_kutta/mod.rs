@@ -165,16 +165,29 @@ pub async fn train(
     let mut adaptive = has_fixed_layer.then(|| Adaptive::new(&marcher, Stream::new(stream.word(), "features")));
     while marcher.taken.last().is_none_or(|taken| taken.step.range[1] < problem.domain.ranges[TIME][1]) {
         let taken = match &mut adaptive {
-            Some(adaptive) => adaptive.take_step(&marcher, monitor),
+            Some(adaptive) => adaptive.take_step(&marcher, monitor).await,
             None => deep::take_step(&marcher, monitor, &mut stream).await,
         };
         marcher.taken.push(taken);
     }
     let steps: Vec<Stages> = marcher.taken.iter().map(|taken| taken.step.clone()).collect();
     let trained = marcher.taken.into_iter().map(|Taken { step, stop_reason, loss, terms, points, sample, .. }| {
-        let network =
-            NetworkSettings { layers: Some(step.network.hidden().into()), activation: Some(step.network.activation) };
-        Trained { form: Form::Steps(Vec::new()), stop_reason, loss, terms, network, points, sample }
+        let network = NetworkSettings {
+            layers: Some(step.network.hidden().into()),
+            activation: Some(step.network.activation),
+            patches: None,
+        };
+        Trained {
+            form: Form::Steps(Vec::new()),
+            stop_reason,
+            loss,
+            terms,
+            network,
+            points: Some(points),
+            sample,
+            budget: None,
+            change: None,
+        }
     });
     let all = trained
         .reduce(Trained::followed_by)

@@ -1,0 +1,97 @@
+//! The coefficients of a problem in divergence form as numbers, and the checks that both of its solvers make on them.
+
+use super::{DivergenceForm, Problem};
+use crate::error::{ProblemError, Result, require};
+use crate::formula::Columns;
+use crate::sampling::{Places, Point};
+use petgraph::unionfind::UnionFind;
+
+/// The coefficients at one place.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub conductivity: [f64; 3],
+    pub flux: [f64; 3],
+    pub reaction: f64,
+    pub source: f64,
+}
+
+impl Local {
+    /// Whether the energy is convex here.
+    pub fn is_usable(&self) -> bool {
+        let total: f64 = self.conductivity.iter().chain(&self.flux).sum();
+        self.conductivity.iter().all(|&k| k >= 0.0)
+            && self.reaction <= 0.0
+            && (total + self.reaction + self.source).is_finite()
+    }
+}
+
+/// The coefficients at many places. Equal formulas share a column.
+pub struct Coefficients {
+    columns: Columns,
+    slots: [usize; 8],
+}
+
+impl Coefficients {
+    #[inline]
+    pub fn at(&self, place: usize) -> Local {
+        let [kx, ky, kz, gx, gy, gz, reaction, source] = self.slots.map(|slot| self.columns[slot][place]);
+        Local { conductivity: [kx, ky, kz], flux: [gx, gy, gz], reaction, source }
+    }
+
+    /// k and g along one axis.
+    pub fn along(&self, axis: usize) -> [&[f64]; 2] {
+        [axis, 3 + axis].map(|root| &self.columns[self.slots[root]][..])
+    }
+}
+
+impl DivergenceForm {
+    pub fn coefficients(&self, problem: &Problem, places: Places) -> Coefficients {
+        let mut distinct = Vec::new();
+        let slots = self.roots().map(|root| {
+            distinct.extend((!distinct.contains(&root)).then_some(root));
+            distinct.iter().position(|&own| own == root).unwrap_or(0)
+        });
+        let program = problem.program(&distinct);
+        let mut columns: Columns = distinct.iter().map(|_| Vec::with_capacity(places.count())).collect();
+        places.in_parts(&mut |part| columns.iter_mut().zip(program.at(part)).for_each(|(all, own)| all.extend(own)));
+        Coefficients { columns, slots }
+    }
+}
+
+impl Problem {
+    /// The error for a point where the coefficients are not usable. It names the cell if a grid is the cause.
+    pub fn unusable(&self, form: &DivergenceForm, point: Point) -> ProblemError {
+        for field in self.fields_under(&form.conductivities) {
+            if let Some(raster) = self.fields[field].raster().filter(|raster| raster.value(point.at) < 0.0) {
+                let (name, index) = (&self.field_names[field], raster.index(point.at, [0.0; 3]));
+                let message = format!(
+                    "A conductivity cannot be negative, and {name} is {} in {}. Use null for an inactive cell.",
+                    raster.values[index],
+                    raster.describe(index)
+                );
+                return ProblemError::new(format!("fields.{name}.values[{index}]"), message);
+            }
+        }
+        let message = format!(
+            "At {} a coefficient is not finite, the conductivity is negative, or a term in the unknown feeds it in \
+             place of draining it. The equation then has no energy to minimise.",
+            self.domain.describe(point.at)
+        );
+        ProblemError::new("equations[0]", message)
+    }
+}
+
+/// Which of `count` cells are linked to one of `anchors`, where a condition or a leak fixes the value.
+pub fn anchored(count: usize, links: &[[usize; 2]], anchors: &[usize]) -> Result<Vec<bool>> {
+    require!(
+        !anchors.is_empty(),
+        "conditions",
+        "No cell that conducts touches a condition on the value, so nothing fixes it."
+    );
+    let mut groups = UnionFind::<usize>::new(count + 1);
+    for [a, b] in links.iter().copied().chain(anchors.iter().map(|&anchor| [anchor, count])) {
+        groups.union(a, b);
+    }
+    let labels = groups.into_labeling();
+    Ok(labels[..count].iter().map(|&label| label == labels[count]).collect())
+}
