@@ -1,6 +1,6 @@
 //! Gauss–Newton for a network that is too large for its usual form: on small batches of points, in the dual form.
 
-use super::collocation::{Collocation, Counts};
+use super::collocation::Collocation;
 use super::stages::{FEWEST_ITERATIONS, affords_gauss_newton, stretched};
 use crate::engine::{Cpu, Dual, Term};
 use crate::formula::BLOCK;
@@ -19,22 +19,18 @@ pub fn are_needed(collocation: &Collocation, weights: usize, budget: f64) -> boo
     !affords_gauss_newton(weights, stretched(collocation.settings, budget))
 }
 
-/// Points that the settings choose are not cut into batches.
 pub fn are_possible(collocation: &Collocation, weights: usize, budget: f64) -> bool {
-    let counts = collocation.counts(FEWEST_POINTS);
     let rows = collocation.groups.iter().map(|group| {
-        (collocation.count_for(group, counts) * group.rule.stride()).next_multiple_of(BLOCK) * group.rule.rows()
+        (collocation.batch_for(group, FEWEST_POINTS) * group.rule.stride()).next_multiple_of(BLOCK) * group.rule.rows()
     });
     let (rows, weights) = (rows.sum::<usize>() as f64, weights as f64);
-    collocation.settings.points.is_none()
-        && rows * weights <= MOST_NUMBERS
-        && FEWEST_ITERATIONS * 2.0 * rows * rows * weights <= budget
+    rows * weights <= MOST_NUMBERS && FEWEST_ITERATIONS * 2.0 * rows * rows * weights <= budget
 }
 
-/// The next batch, after `done` of the work. Few points find the answer's shape, and more are needed for its digits.
-pub fn counts(collocation: &Collocation, weights: usize, budget: f64, done: f64) -> Counts {
+/// The next batch's points inside, after `done` of the work. Few find the answer's shape, and its digits need more.
+pub fn size(collocation: &Collocation, weights: usize, budget: f64, done: f64) -> usize {
     let rows = ((SHARES.0 * budget).max(SHARES.1 * done) / (2.0 * weights as f64)).sqrt() as usize;
-    collocation.counts((rows / collocation.groups[0].rule.rows()).max(FEWEST_POINTS))
+    (rows / collocation.groups[0].rule.rows()).max(FEWEST_POINTS)
 }
 
 /// Whether JJᵀ is smaller than JᵀJ.

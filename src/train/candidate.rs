@@ -41,7 +41,7 @@ pub struct Candidate {
     is_polishing: bool,
     /// The hidden layers that the settings ask for.
     asked: Option<Vec<usize>>,
-    optimizer: GaussNewton,
+    pub optimizer: GaussNewton,
     stream: Stream,
 }
 
@@ -137,14 +137,16 @@ impl Candidate {
         let start = monitor.work();
         let has_grown = !self.is_polishing && self.grow(collocation, validation, monitor, until);
         let (size, budget) = (self.network.weights.len(), monitor.budget());
-        let (counts, (draws, steps)) = if batches::are_needed(collocation, size, budget) {
-            (batches::counts(collocation, size, budget, self.work()), batches::ROUND)
-        } else {
-            let interior = (ROWS_PER_WEIGHT * size / collocation.groups[0].rule.rows()).max(FEWEST_POINTS);
-            (collocation.counts(interior * if self.is_polishing { 3 } else { 1 }), (1, if has_grown { 8 } else { 3 }))
-        };
+        let batch = batches::are_needed(collocation, size, budget)
+            .then(|| batches::size(collocation, size, budget, self.work()));
+        let (draws, steps) = if batch.is_some() { batches::ROUND } else { (1, if has_grown { 8 } else { 3 }) };
+        let interior = (ROWS_PER_WEIGHT * size / collocation.groups[0].rule.rows()).max(FEWEST_POINTS);
+        let counts = collocation.counts(interior * if self.is_polishing { 3 } else { 1 });
         for _ in 0..draws {
-            self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream);
+            match batch {
+                Some(batch) => self.points.draw_batch(collocation, &self.network, batch, monitor, &mut self.stream),
+                None => self.points.refresh(collocation, &self.network, counts, monitor, &mut self.stream),
+            }
             if !self.descend(monitor, steps, until).await {
                 break;
             }

@@ -98,20 +98,27 @@ impl<'a> Collocation<'a> {
         }
     }
 
+    /// A group's part of `counts`. It fills whole blocks, unless the settings give the count.
     pub fn count_for(&self, group: &Group, counts: Counts) -> usize {
+        let asked = if group.site.piece.bounds_space() { self.asked().boundary } else { self.asked().initial };
+        self.part_of(group, counts, asked.is_some())
+    }
+
+    /// A group's part of a batch with about this many points inside.
+    pub fn batch_for(&self, group: &Group, interior: usize) -> usize {
+        self.part_of(group, Counts::around(interior.next_multiple_of(BLOCK)), false)
+    }
+
+    fn part_of(&self, group: &Group, counts: Counts, is_exact: bool) -> usize {
         let piece = group.site.piece;
         let peers = self.groups.iter().filter(|other| {
             other.site.piece != Piece::Interior && other.site.piece.bounds_space() == piece.bounds_space()
         });
-        let (total, asked) = if piece.bounds_space() {
-            (counts.boundary, self.asked().boundary)
-        } else {
-            (counts.initial, self.asked().initial)
-        };
+        let total = if piece.bounds_space() { counts.boundary } else { counts.initial };
         match piece {
             Piece::Interior => counts.interior,
             Piece::Face { .. } if piece.dimension(&self.within) == 0 => 1,
-            _ if asked.is_some() => total.div_ceil(peers.count()),
+            _ if is_exact => total.div_ceil(peers.count()),
             _ => (total / peers.count()).max(1).next_multiple_of(BLOCK),
         }
     }

@@ -127,9 +127,33 @@ fn a_large_network_trains_on_batches() {
 }
 
 #[test]
-fn a_large_network_on_given_points_is_finished_on_its_last_layer() {
-    let settings = json!({ "effort": "quick", "network": { "layers": [40, 40] }, "points": { "interior": 128 } });
+fn a_large_network_takes_its_batches_from_the_given_points() {
+    let train = |points: Value| {
+        let settings = json!({ "effort": "quick", "network": { "layers": [40, 40] }, "points": points });
+        let solution = solve(stored("darcy-front"), settings);
+        assert_accurate(&solution, 1e-4);
+        solution
+    };
+    train(json!({ "interior": 2048 }));
+    let on_grid = train(json!({ "interior": [41, 41] })).points;
+    let lines: std::collections::BTreeSet<u64> = on_grid.iter().map(|point| point[0].to_bits()).collect();
+    assert!(on_grid.len() >= 41 * 41 && lines.len() <= 43, "{} points on {} lines", on_grid.len(), lines.len());
+}
+
+#[test]
+fn a_network_too_large_for_batches_is_finished_on_its_last_layer() {
+    let settings = json!({ "effort": "quick", "network": { "layers": [200, 120] }, "points": { "interior": 128 } });
     assert_accurate(&solve(with(line(), json!({ "exact": { "u": "x*(x - 1)/2" } })), settings), 1e-5);
+}
+
+#[test]
+fn lbfgs_goes_on_past_the_rounding_of_f32() {
+    let source = with(
+        line(),
+        json!({ "equations": ["u_xx = -2*tanh(x)*sech(x)^2"], "conditions": [{ "on": "boundary", "holds": "u = tanh(x)" }], "exact": { "u": "tanh(x)" } }),
+    );
+    let settings = json!({ "network": { "layers": [1] }, "optimizers": [{ "kind": "lbfgs", "iterations": 500 }] });
+    assert_accurate(&solve(source, settings), 1e-10);
 }
 
 #[test]
