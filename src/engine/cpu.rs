@@ -25,7 +25,7 @@ pub struct Cpu<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Duty {
     Residuals,
-    /// In f32, which is twice as fast and precise enough for Adam. Residuals are still formed in f64.
+    /// In f32, which is twice as fast and precise enough for Adam and for L-BFGS at first. Residuals are still formed in f64.
     RoughGradient,
     Gradient,
     NormalEquations,

@@ -27,6 +27,11 @@ pub trait Engine {
     /// The loss and its gradient, 2 Jᵀr.
     async fn gradient(&mut self, weights: &[f64]) -> (f64, Vec<f64>);
 
+    /// Goes over from f32 to f64, and says whether it could.
+    fn refine(&mut self) -> bool {
+        false
+    }
+
     /// Several steps of Adam. An engine on a device takes them there, and reads back once.
     async fn adam(&mut self, adam: &mut Adam, weights: &mut [f64], steps: usize) -> Step {
         let mut last = Step::Stuck;

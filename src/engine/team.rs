@@ -75,6 +75,10 @@ impl Engine for Team<'_> {
         let mut sums = self.ask(duty, weights, &[]).await;
         (sums.pop().unwrap_or(f64::NAN), sums.into_iter().map(|half| 2.0 * half).collect())
     }
+
+    fn refine(&mut self) -> bool {
+        std::mem::replace(&mut self.duty, Duty::Gradient) == Duty::RoughGradient
+    }
 }
 
 impl LeastSquares for Team<'_> {

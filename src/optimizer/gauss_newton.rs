@@ -24,10 +24,18 @@ const CORRECTIONS: usize = 4;
 /// Corrections stop once one adds less than this share of the step's gain, in the logarithm of the loss.
 const LEAST_GAIN: f64 = 0.1;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct GaussNewton {
     /// λ, once a step has set it.
     damping: Option<f64>,
+    /// Until then, λ over the loss.
+    caution: f64,
+}
+
+impl Default for GaussNewton {
+    fn default() -> Self {
+        Self { damping: None, caution: 0.1 }
+    }
 }
 
 /// The damped normal equations at some weights, factored.
@@ -83,13 +91,19 @@ impl Model<'_> {
 }
 
 impl GaussNewton {
+    /// For weights that solved a similar problem. Their first step removes most of the loss, and λ falls only to a third
+    /// a step, so the usual λ would hold back the steps after it.
+    pub fn near_minimum() -> Self {
+        Self { damping: None, caution: 1e-3 }
+    }
+
     pub async fn step(&mut self, engine: &mut impl LeastSquares, weights: &mut [f64]) -> Step {
         let NormalEquations { mut matrix, gradient, loss } = engine.normal_equations(weights).await;
         let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
         if !(loss + diagonal.iter().sum::<f64>()).is_finite() {
             return Step::Diverged;
         }
-        let mut damping = self.damping.unwrap_or(0.1 * loss);
+        let mut damping = self.damping.unwrap_or(self.caution * loss);
         // Less damping than this is lost in the rounding of JᵀJ.
         let least = 1e-17 * diagonal.iter().sum::<f64>() + f64::MIN_POSITIVE;
         for attempt in 0..TRIES {

@@ -7,6 +7,8 @@ use crate::vector::{add_scaled, along, dot, norm};
 use std::collections::VecDeque;
 
 const MEMORY: usize = 50;
+/// A step that gains less than this share of the loss has reached the rounding of f32.
+const ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
 struct Pair {
@@ -21,12 +23,14 @@ pub struct Lbfgs {
     pairs: VecDeque<Pair>,
     /// The loss and gradient at the current weights.
     current: Option<(f64, Vec<f64>)>,
+    /// Whether rounding has hidden a step's gain, so that it asked its engine for f64.
+    pub is_refined: bool,
 }
 
 impl Lbfgs {
     /// `line_searches` is the most evaluations that one step may take.
     pub fn new(line_searches: usize) -> Self {
-        Self { line_searches, pairs: VecDeque::new(), current: None }
+        Self { line_searches, pairs: VecDeque::new(), current: None, is_refined: false }
     }
 
     /// Call this when the points change. The curvature learnt so far is kept.
@@ -35,7 +39,7 @@ impl Lbfgs {
     }
 
     pub async fn step(&mut self, engine: &mut impl Engine, weights: &mut [f64]) -> Step {
-        let (loss, gradient) = match self.current.take() {
+        let (mut loss, mut gradient) = match self.current.take() {
             Some(current) => current,
             None => engine.gradient(weights).await,
         };
@@ -46,7 +50,13 @@ impl Lbfgs {
             let direction = self.direction(&gradient);
             let first = if self.pairs.is_empty() { norm(&gradient).recip().min(1.0) } else { 1.0 };
             let start = Trial { distance: 0.0, loss, slope: dot(&gradient, &direction), gradient: Vec::new() };
-            let Some(found) = search(engine, weights, &direction, start, first, self.line_searches).await else {
+            let found = search(engine, weights, &direction, start, first, self.line_searches).await;
+            if found.as_ref().is_none_or(|found| found.loss > (1.0 - ROUNDING) * loss) && engine.refine() {
+                self.is_refined = true;
+                (loss, gradient) = engine.gradient(weights).await;
+                continue;
+            }
+            let Some(found) = found else {
                 if self.pairs.is_empty() {
                     return Step::Stuck;
                 }

@@ -6,6 +6,7 @@ use super::collocation::Collocation;
 use super::monitor::Monitor;
 use super::validation::{Judged, Validation};
 use crate::network::{Activation, Network};
+use crate::optimizer::GaussNewton;
 use crate::sampling::Stream;
 use crate::solution::StopReason;
 
@@ -66,7 +67,10 @@ impl<'a> Race<'a> {
                 .unwrap_or_else(|| Candidate::start(&collocation, activation, stream));
             Candidate::new(&collocation, network, &validation, monitor, stream.word())
         };
-        let candidates: Vec<Candidate> = activations.into_iter().map(enter).collect();
+        let mut candidates: Vec<Candidate> = activations.into_iter().map(enter).collect();
+        if let Some(favourite) = favourite {
+            candidates[favourite].optimizer = GaussNewton::near_minimum();
+        }
         let polish_from = monitor.work() + (1.0 - POLISH) * allowance;
         let rescale_below = 0.2 * candidates[favourite.unwrap_or(0)].best.residual;
         Self { collocation, validation, candidates, allowance, polish_from, rescale_below, rescales: 0, favourite }
@@ -159,7 +163,7 @@ impl<'a> Race<'a> {
             stop_reason,
             leader.loss,
             self.collocation.describe(leader.points.counts, leader.points.sampling),
-            &leader.points.terms,
+            leader.points.all(),
         )
     }
 }

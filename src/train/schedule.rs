@@ -102,9 +102,9 @@ impl Session<'_> {
         let frozen = self.stage.frozen;
         let cpu = Cpu { network, terms, frozen };
         let trained = &mut weights[cpu.first_trained()..];
-        let duty = match self.optimizer {
-            Optimizer::Adam(_) => Duty::RoughGradient,
-            Optimizer::Lbfgs(_) => Duty::Gradient,
+        let duty = match &self.optimizer {
+            Optimizer::Lbfgs(lbfgs) if lbfgs.is_refined => Duty::Gradient,
+            Optimizer::Adam(_) | Optimizer::Lbfgs(_) => Duty::RoughGradient,
             Optimizer::GaussNewton(_) => Duty::NormalEquations,
         };
         let (work, mut team) = (cpu.work(duty), monitor.team(cpu, duty));
