@@ -4,17 +4,12 @@ import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { load, readRaster } from "pinnlab";
 import { host } from "./host.js";
-import { box, choose, click, picture, solved, status, tab, useSite } from "./site.js";
+import { box, choose, click, download, picture, solved, status, tab, useSite } from "./site.js";
 
 const open = useSite();
 const aquifer = JSON.parse(readFileSync("www/examples/aquifer-2d.json", "utf8"));
 const fragmentOf = (state) => `#v1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
 const TRICK = `=1+1"'</script><img src=x onerror=alert(1)>`;
-
-async function download(page, act) {
-  const [file] = await Promise.all([page.waitForEvent("download"), act()]);
-  return { name: file.suggestedFilename(), buffer: readFileSync(await file.path()) };
-}
 
 async function drop(page, { name, buffer }) {
   const dataTransfer = await page.evaluateHandle(

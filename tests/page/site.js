@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before } from "node:test";
 import axe from "axe-core";
 import { launchBrowser } from "../../scripts/browser.js";
@@ -72,3 +73,8 @@ export async function assertAccessible(page) {
 }
 
 export const unfold = (page) => page.getByText("More settings").click();
+
+export async function download(page, act) {
+  const [file] = await Promise.all([page.waitForEvent("download"), act()]);
+  return { name: file.suggestedFilename(), buffer: readFileSync(await file.path()) };
+}

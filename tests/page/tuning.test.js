@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, choose, click, picture, solved, tab, useSite } from "./site.js";
+import { assertAccessible, choose, click, download, picture, solved, tab, useSite } from "./site.js";
 
 const open = useSite();
 
@@ -18,6 +18,10 @@ test("a student follows the pipeline, stops it, resumes it, and opens a trial", 
   await done("Screen");
   await page.getByRole("img", { name: /μ\*.*layers: / }).waitFor();
   assert.equal(await page.getByRole("meter").count(), 6);
+  for (const name of ["Morris", "eFAST"]) {
+    const { buffer } = await download(page, () => click(page, new RegExp(`Save as PNG: ${name}`)));
+    assert.ok(buffer.subarray(1, 4).toString() === "PNG" && buffer.length > 15_000, name);
+  }
   await click(page, "Run: Compare the searches");
   await done("Compare the searches");
   await picture(page, "The surrogate, and the trials").waitFor();

@@ -2,10 +2,11 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Parameter, Search, SearchMethod, Sensitivity, Transfer, Trial } from "../library/pinnlab.js";
+import "../plots/bars.js";
 import { formatNumber, rangeOf } from "../plots/format.js";
 import { alignSeries } from "../plots/lines.js";
 import "../plots/scatter.js";
-import { figures, type Panel } from "./widgets.js";
+import { caption, figures, type Panel } from "./widgets.js";
 
 export const METHODS: Record<SearchMethod, string> = {
   bayesian: "Bayesian",
@@ -29,20 +30,29 @@ export function screeningPlots({ parameters, morris, middle, efast }: Sensitivit
     x: morris.muStar[index],
     y: morris.sigma[index],
   }));
-  const bar = (kind: string, value: number): TemplateResult =>
-    html`<span>${kind}</span><meter class=${kind} aria-label=${kind} value=${value}></meter
-      ><span>${value.toFixed(2)}</span>`;
+  const [title, groups] = [
+    "eFAST: shares of its variance",
+    efast &&
+      middle?.map((name, index) => ({
+        name: NAMES[name],
+        shares: { alone: efast.firstOrder[index], total: efast.total[index] },
+      })),
+  ];
   return html`<div class="figures">
     <figure class="large">
-      <figcaption>Morris: effects on log10 of the score</figcaption>
+      ${caption("Morris: effects on log10 of the score")}
       <pinn-scatter
         .marks=${marks}
         .labels=${["μ*, the mean size of the effect", "σ, how much it varies"]}
       ></pinn-scatter>
     </figure>
     <figure class="large">
-      <figcaption>eFAST: shares of its variance</figcaption>
-      ${efast ? middle?.map((name, index) => html`<div class="bars" role="group" aria-label=${NAMES[name]}><b>${NAMES[name]}</b>${bar("alone", efast.firstOrder[index])}${bar("total", efast.total[index])}</div>`) : html`<div class="waiting">To come</div>`}
+      ${
+        groups
+          ? html`${caption(title)}<pinn-bars .groups=${groups}></pinn-bars>`
+          : html`<figcaption>${title}</figcaption>
+              <div class="waiting">To come</div>`
+      }
     </figure>
   </div>`;
 }

@@ -27,7 +27,7 @@ export function caption(title: string, note = ""): TemplateResult {
   const print = ({ target }: Event): void => {
     const plot = (target as Element)
       .closest("figure")
-      ?.querySelector<Element & Printable>("pinn-map, pinn-lines, pinn-volume");
+      ?.querySelector<Element & Printable>("pinn-map, pinn-lines, pinn-volume, pinn-scatter, pinn-bars");
     plot?.print(title).toBlob((blob) => blob && save(fileName({ title }, "png"), blob));
   };
   return html`<figcaption>

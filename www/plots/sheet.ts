@@ -10,6 +10,8 @@ export interface Printable {
 const DENSITY = 2;
 
 export class Sheet {
+  static readonly ACCENT = "#1f63c4";
+  static readonly LINE = "#dde2ea";
   readonly canvas = document.createElement("canvas");
   readonly pen: CanvasRenderingContext2D;
 
