@@ -37,4 +37,4 @@ for (const features of ["", "gpu"]) {
 }
 runPackage("prettier/bin/prettier.cjs", "--check", "**/*.{ts,js,css,html}");
 runPackage("eslint/bin/eslint.js", "--max-warnings=0");
-runPackage("typescript/bin/tsc");
+runPackage("@typescript/native/bin/tsc");

@@ -111,7 +111,7 @@ export async function buildLibrary() {
   const shared = { ...common, define: { WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text) } };
   await build({ ...shared, format: "esm", entryPoints: ["www/library/pinnlab.ts"], outdir: "pkg" });
   await build({ ...shared, format: "esm", entryPoints: ["cli/main.ts"], outfile: "pkg/cli.js", platform: "node" });
-  runPackage("typescript/bin/tsc", "--project", "www/library");
+  runPackage("@typescript/native/bin/tsc", "--project", "www/library");
   cpSync("docs/problem.schema.json", "pkg/problem.schema.json");
   return shared;
 }

@@ -1,14 +1,13 @@
 // Runs programs, and installs the ones that a fresh machine lacks. Cargo's go under target/tools.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
-const WASM_PACK_VERSION = "0.15.0";
+const WASM_PACK_VERSION = "0.15.2";
 
-process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+process.chdir(join(import.meta.dirname, ".."));
 const TOOLS = join(process.cwd(), "target", "tools");
 process.env.PATH = [join(TOOLS, "bin"), process.env.PATH].join(delimiter);
 
@@ -48,11 +47,12 @@ export function ask(program, ...args) {
  * @param {string} program
  * @param {string} crate
  * @param {string} version
+ * @param {string[]} flags
  */
-function ensureCrate(program, crate, version) {
+function ensureCrate(program, crate, version, ...flags) {
   if (ask(program, "--version").split(" ")[1] === version) return;
   console.log(`Installing ${crate} ${version}. This takes a few minutes, once.`);
-  run("cargo", "install", "--locked", "--force", "--root", TOOLS, `${crate}@${version}`);
+  run("cargo", "install", ...flags, "--force", "--root", TOOLS, `${crate}@${version}`);
 }
 
 export function ensureBuildTools() {
@@ -69,10 +69,11 @@ export function ensureBuildTools() {
     run("rustup", "target", "add", WASM_TARGET);
   // The command must be of exactly the library's version.
   const locked = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync("Cargo.lock", "utf8"));
-  ensureCrate("wasm-bindgen", "wasm-bindgen-cli", locked?.[1] ?? "");
+  ensureCrate("wasm-bindgen", "wasm-bindgen-cli", locked?.[1] ?? "", "--locked");
 }
 
 export function ensureTestTools() {
+  // Not with --locked: its lock file names a webpki-roots that cannot be fetched.
   ensureCrate("wasm-pack", "wasm-pack", WASM_PACK_VERSION);
 }
 
@@ -89,6 +90,5 @@ export function runInBrowser(...args) {
 
 /** @param {string[]} folders */
 export function runNodeTests(...folders) {
-  const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  run(process.execPath, "--test", "--test-concurrency=1", ...files.filter((name) => name.endsWith(".test.js")));
+  run(process.execPath, "--test", "--test-concurrency=1", ...folders.map((folder) => `${folder}/*.test.js`));
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -6,9 +6,9 @@ export const example = (name) => JSON.parse(readFileSync(`www/examples/${name}.j
 
 /** An empty folder outside the checkout, which goes when the test ends. */
 export function scratch(context) {
-  const folder = mkdtempSync(join(tmpdir(), "pinnlab-"));
-  context.after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  const folder = mkdtempDisposableSync(join(tmpdir(), "pinnlab-"));
+  context.after(() => folder.remove());
+  return folder.path;
 }
 
 /** The code blocks of one language in a Markdown file. */

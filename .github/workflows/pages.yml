@@ -24,13 +24,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
           cache: npm
       - uses: actions/cache@v4
         with:
           path: target
           key: build-${{ hashFiles('Cargo.lock') }}
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
       - run: npm run build
       - uses: actions/upload-pages-artifact@v3
         with:

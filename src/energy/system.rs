@@ -125,11 +125,7 @@ impl<'a> System<'a> {
 
     /// [`Self::inner_rows`] of any whole patch.
     fn whole_rows(&self) -> Vec<f64> {
-        self.quadrature
-            .parts
-            .iter()
-            .position(|part| part.cut.is_none())
-            .map_or(Vec::new(), |part| self.inner_rows(part))
+        self.quadrature.parts.iter().position(|part| part.cut.is_none()).map_or_default(|part| self.inner_rows(part))
     }
 
     fn front(&self, parts: &[usize]) -> Front {

@@ -129,8 +129,7 @@ impl Cells {
     }
 
     fn coarsened(&mut self) -> Option<Self> {
-        let narrowest =
-            self.widths.iter().flat_map(|all| all.windows(2)).map(|pair| pair[0] + pair[1]).reduce(f64::min)?;
+        let narrowest = self.widths.iter().flat_map(|all| all.array_windows()).map(|[a, b]| a + b).reduce(f64::min)?;
         let mut widths = vec![Vec::<f64>::new(); self.axes];
         for (axis, merged) in widths.iter_mut().enumerate() {
             let mut is_single = false;

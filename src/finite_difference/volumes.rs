@@ -86,9 +86,10 @@ impl Volumes<'_> {
     /// Whether the conductivity varies within cells, so that the solution does too and a cubic cannot follow it.
     fn is_rough(&self) -> bool {
         let conductivities = self.coefficients.along(self.mesh.axes[0])[0];
-        let bend = |three: &[f64]| libm::log(three[0] / three[1] * three[2] / three[1]).abs();
-        let bends =
-            sorted(&conductivities.windows(3).step_by(1 + conductivities.len() / 999).map(bend).collect::<Vec<_>>());
+        let bend = |[a, b, c]: &[f64; 3]| libm::log(a / b * c / b).abs();
+        let bends = sorted(
+            &conductivities.array_windows().step_by(1 + conductivities.len() / 999).map(bend).collect::<Vec<_>>(),
+        );
         !self.form.has_carried_flux() && bends.get(bends.len() / 2).is_some_and(|&median| median > ROUGH)
     }
 
@@ -203,7 +204,7 @@ impl Volumes<'_> {
         let widths = |&axis: &usize| {
             let conductivities = self.coefficients.along(axis)[0].iter().zip(is_solved);
             let typical = conductivities.filter_map(|(k, &is)| is.then_some(k)).sum::<f64>().sqrt().max(1e-150);
-            self.mesh.lines[axis].windows(2).map(|ends| (ends[1] - ends[0]) / typical).collect()
+            self.mesh.lines[axis].array_windows().map(|[low, high]| (high - low) / typical).collect()
         };
         let (mesh, mut cells) = (&self.mesh, Cells::new(self.mesh.axes.iter().map(widths).collect()));
         let (mut sources, mut slots, mut strides) = (cells.zeros(), [0; 3], [0; 3]);

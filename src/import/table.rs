@@ -67,7 +67,7 @@ fn ruling(coordinates: &[f64]) -> (f64, f64, usize) {
     let all = sorted(coordinates);
     let (low, span) = (all[0], all[all.len() - 1] - all[0]);
     let gaps =
-        sorted(&all.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-7 * span).collect::<Vec<_>>());
+        sorted(&all.array_windows().map(|[low, high]| high - low).filter(|&gap| gap > 1e-7 * span).collect::<Vec<_>>());
     let Some(&least) = gaps.first() else { return (low, 0.0, 1) };
     let single: Vec<f64> = gaps.iter().copied().filter(|&gap| gap < 1.5 * least).collect();
     let steps = (span / crate::vector::mean(&single)).round();

@@ -71,7 +71,7 @@ impl Layer {
 }
 
 pub fn weight_count(widths: &[usize]) -> usize {
-    widths.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum()
+    widths.array_windows().map(|[inputs, outputs]| (inputs + 1) * outputs).sum()
 }
 
 impl Network {

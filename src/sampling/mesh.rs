@@ -64,8 +64,8 @@ impl Mesh {
             if !self.axes.contains(&axis) {
                 return vec![0.0];
             }
-            let cells = self.lines[axis].windows(2);
-            cells.flat_map(|ends| shares.iter().map(|share| ends[0] + share * (ends[1] - ends[0]))).collect()
+            let cells = self.lines[axis].array_windows();
+            cells.flat_map(|[low, high]| shares.iter().map(move |share| low + share * (high - low))).collect()
         }))
     }
 

@@ -24,7 +24,7 @@ impl Ruler {
     fn stretches(&self, breaks: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let ends = [&self.knots[..1], breaks, &self.knots[self.knots.len() - 1..]].concat();
         let total = |at: f64| interpolate(&self.knots, &self.totals, at);
-        let cells = ends.windows(2).map(|pair| total(pair[1]) - total(pair[0])).collect();
+        let cells = ends.array_windows().map(|&[low, high]| total(high) - total(low)).collect();
         (ends, cells)
     }
 

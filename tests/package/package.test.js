@@ -56,7 +56,7 @@ async function assertWorks(context, source, env) {
       root,
       env,
       "node",
-      resolve("node_modules/typescript/bin/tsc"),
+      resolve("node_modules/@typescript/native/bin/tsc"),
       "--noEmit",
       "--strict",
       "--target",

@@ -20,15 +20,11 @@ export interface Platform {
   start(hear: (reply: Reply) => void): Thread;
 }
 
-/** The name is computed so that bundlers for the web leave it alone. */
-function builtin<Module>(name: string): Promise<Module> {
-  return import(/* @vite-ignore */ /* webpackIgnore: true */ `node:${name}`) as Promise<Module>;
-}
-
-async function node(): Promise<Platform> {
-  const { Worker } = await builtin<typeof import("node:worker_threads")>("worker_threads");
-  const { readFile } = await builtin<typeof import("node:fs/promises")>("fs/promises");
-  const { availableParallelism } = await builtin<typeof import("node:os")>("os");
+/** Nothing here is imported, so that bundlers for the web leave it alone. */
+function node(): Platform {
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
+  const { readFile } = process.getBuiltinModule("node:fs/promises");
+  const { availableParallelism } = process.getBuiltinModule("node:os");
   const source = `const port = require("node:worker_threads").parentPort;${WORKER_SOURCE}`;
   return {
     cores: availableParallelism(),
@@ -80,6 +76,6 @@ function browser(): Platform {
   };
 }
 
-export function detectPlatform(): Promise<Platform> {
-  return typeof Worker === "undefined" ? node() : Promise.resolve(browser());
-}
+let detected: Platform | undefined;
+
+export const currentPlatform = (): Platform => (detected ??= typeof Worker === "undefined" ? node() : browser());

@@ -4,8 +4,8 @@ import { GPU_FILES } from "./assets.js";
 import { ProblemError } from "./error.js";
 import type { Request } from "./messages.js";
 import type { Pacer } from "./pacer.js";
-import type { Platform } from "./platform.js";
-import { loadModule, loadPlatform, loadWhole } from "./runtime.js";
+import { currentPlatform, type Platform } from "./platform.js";
+import { loadModule, loadWhole } from "./runtime.js";
 import { acquire, rest, retire, type Slot, Team } from "./slots.js";
 
 export interface CallOptions<Progress> {
@@ -94,7 +94,8 @@ class Lane {
   }
 
   async call<Result, Progress = never>(name: string, inputs: unknown[], given: Paced<Progress> = {}): Promise<Result> {
-    const [options, [platform]] = [{ ...given }, await Promise.all([loadPlatform(), loadModule()])];
+    const [options, platform] = [{ ...given }, currentPlatform()];
+    await loadModule();
     options.pacer?.addEventListener("allow", this.#advance);
     try {
       this.#cores = platform.cores;
@@ -140,7 +141,7 @@ export async function* inOrder<Job, Result>(
   run: (job: Job, signal: AbortSignal) => Promise<Result>,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Result> {
-  const [{ cores }, leaving] = [await loadPlatform(), new AbortController()];
+  const [{ cores }, leaving] = [currentPlatform(), new AbortController()];
   const running: Promise<Result>[] = [];
   try {
     for (let started = 0; started < jobs.length || running.length > 0;) {

@@ -2,7 +2,7 @@
 
 import { FIRST_PART, SECOND_PART } from "./assets.js";
 import { putTogether, takeApart } from "./parts.js";
-import { detectPlatform } from "./platform.js";
+import { currentPlatform } from "./platform.js";
 
 /** Runs `load` once. A failure, such as a download's, is forgotten, so that the next call tries again. */
 function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
@@ -14,11 +14,9 @@ function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
     }));
 }
 
-export const loadPlatform = once(detectPlatform);
-
 /** Taking a part apart shows whether it came whole, so that a damaged one is never kept. */
 async function read(url: URL): Promise<[Uint8Array<ArrayBuffer>, ReturnType<typeof takeApart>]> {
-  const bytes = await (await loadPlatform()).read(url);
+  const bytes = await currentPlatform().read(url);
   return [bytes, takeApart(bytes)];
 }
 
@@ -41,5 +39,5 @@ export const loadWhole = once(async () => {
 
 /** The most complete module that costs no further download. */
 export async function loadModule(): Promise<WebAssembly.Module> {
-  return whole ?? ((await loadPlatform()).isLocal ? loadWhole() : loadFirst());
+  return whole ?? (currentPlatform().isLocal ? loadWhole() : loadFirst());
 }
