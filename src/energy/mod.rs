@@ -75,7 +75,8 @@ impl<'a> Energy<'a> {
         let (size, points) = ((degree as f64 + 1.0).powi(dimension), (gauss_points(degree) as f64).powi(dimension));
         // On a grid of two or three axes, a field costs a twentieth of what it does at scattered points.
         let data = self.problem.program(&self.form.roots()).work() / if dimension > 1 { 20.0 } else { 1.0 };
-        let assembly = 3e4 + points * (1500.0 + data + f64::from(dimension) * size * (size + 40.0));
+        let rows = f64::from(if self.form.is_rotated() { dimension * dimension } else { dimension });
+        let assembly = 3e4 + points * (1500.0 + data + rows * size * (size + 40.0));
         [operations + patches * assembly, bytes + patches * (300.0 + 64.0 * size + 32.0 * points)]
     }
 

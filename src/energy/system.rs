@@ -1,4 +1,4 @@
-//! Minimises ∫ ½ k|∇u|² + g·∇u − ½ q u² − s u, less the work of the boundary, over the output weights of one mesh.
+//! Minimises ∫ ½ ∇u·k∇u + g·∇u − ½ q u² − s u, less the work of the boundary, over the output weights of one mesh.
 //!
 //! A given value holds through a thin layer outside the wall, and so do the two sides of a curve to each other. That
 //! penalty is a Robin condition, so every boundary is treated alike and the matrix stays positive definite.
@@ -6,7 +6,7 @@
 use super::frontal::{self, Front, add_product};
 use crate::error::{ProblemError, Result};
 use crate::network::Window;
-use crate::problem::{Problem, Wall, anchored};
+use crate::problem::{Local, Problem, Wall, anchored};
 use crate::quadrature::{Quadrature, Sample};
 use crate::sampling::Point;
 use crate::solution::{Budget, Patches};
@@ -136,20 +136,40 @@ impl<'a> System<'a> {
 
     fn part_terms(&self, part: usize, whole_rows: &[f64]) -> Front {
         let (mesh, mut front, mut factors) = (&self.quadrature.mesh, self.front(&[part]), Vec::new());
-        let widths = mesh.widths(self.position(part));
-        for Sample { weight, data, .. } in self.quadrature.samples(part) {
+        let (widths, samples) = (mesh.widths(self.position(part)), self.quadrature.samples(part));
+        for Sample { weight, data, .. } in &samples {
             factors.push([-data.reaction * weight, (data.source + data.reaction * self.offset) * weight]);
             let along =
                 |&a: &usize| [data.conductivity[a] / widths[a], -data.flux[a]].map(|own| own * weight / widths[a]);
             factors.extend(mesh.axes.iter().map(along));
         }
         let own = self.quadrature.parts[part].cut.as_ref().map(|_| self.inner_rows(part));
-        add_terms(&mut front, own.as_deref().unwrap_or(whole_rows), &factors);
+        let rows = own.as_deref().unwrap_or(whole_rows);
+        add_terms(&mut front, rows, &factors);
+        if samples.iter().any(|sample| sample.data.cross != [0.0; 3]) {
+            self.add_cross_terms(&mut front, rows, &samples, widths);
+        }
         let walls = self.walls[part].iter().map(|&index| &self.quadrature.walls[index]);
         let factors: Vec<_> =
             walls.clone().map(|wall| self.exchange(wall)).map(|[supply, own]| [own, supply]).collect();
         add_terms(&mut front, &self.rows(part, &mut walls.map(|wall| wall.point), false), &factors);
         front
+    }
+
+    /// Adds kₐᵦ uₐ uᵦ for each pair of axes, as kₐᵦ ((uₐ + uᵦ)² − (uₐ − uᵦ)²) / 4.
+    fn add_cross_terms(&self, front: &mut Front, rows: &[f64], samples: &[Sample<Local>], widths: [f64; 3]) {
+        let (axes, mut mixed, mut factors) = (&self.quadrature.mesh.axes, Vec::new(), Vec::new());
+        for (Sample { weight, data, .. }, rows) in samples.iter().zip(rows.chunks(self.size * (1 + axes.len()))) {
+            let slopes = || axes.iter().zip(rows.chunks(self.size).skip(1));
+            for ((&a, first), (&b, second)) in slopes().flat_map(|own| slopes().map(move |other| (own, other))) {
+                if a != b {
+                    let sign = if a < b { 1.0 } else { -1.0 };
+                    mixed.extend(first.iter().zip(second).map(|(first, second)| first + sign * second));
+                    factors.push([0.5 * sign * data.cross[3 - a - b] * weight / (widths[a] * widths[b]), 0.0]);
+                }
+            }
+        }
+        add_terms(front, &mixed, &factors);
     }
 
     fn contact_terms(&self, contacts: &[Sample<([usize; 2], f64)>]) -> Front {

@@ -80,6 +80,13 @@ impl<'a> Solver<'a> {
             |form: &DivergenceForm| is_plain || for_stencils.is_err() || has_slope_on_cut || form.varies(problem);
         let mut solver = Self { problem, form: None, observer };
         if let Some(form) = DivergenceForm::of(problem).filter(suits) {
+            // A flux between two cells cannot follow a slope along their common face.
+            if form.is_rotated() {
+                let message = "Finite volumes take no conductivity tensor that lies off the axes, and stencils take no \
+                               jump. Only the energy method solves this problem.";
+                require!(problem.refuse_differentiated_jumps().is_ok(), "equations[0]", "{message}");
+                return for_stencils.map(|()| solver);
+            }
             let (seams, trial) =
                 (problem.seams(&form)?, vec![if problem.region.is_box() { 8 } else { 32 }; problem.domain.axes.len()]);
             // With no other solver to turn to, any fault is left for the real grid to report.

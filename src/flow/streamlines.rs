@@ -32,7 +32,9 @@ pub fn trace(solution: &Solution, form: &DivergenceForm, inflows: &[(Point, f64)
     let (direction, seeds) = if leaving > 1.1 * entering { (-1.0, ends) } else { (1.0, starts) };
     // Only the flux's direction matters, so a conductivity that is the same along every axis need not be evaluated.
     let first = form.conductivities[domain.axes[0]];
-    let is_isotropic = domain.axes.iter().all(|&axis| form.conductivities[axis] == first) && !form.has_carried_flux();
+    let is_isotropic = domain.axes.iter().all(|&axis| form.conductivities[axis] == first)
+        && !form.is_rotated()
+        && !form.has_carried_flux();
     let plain = DivergenceForm { conductivities: [Graph::ONE; 3], ..*form };
     let fluxes: Vec<_> =
         domain.axes.iter().map(|&axis| if is_isotropic { &plain } else { form }.flux(problem, axis)).collect();

@@ -1,15 +1,18 @@
 //! The coefficients of a problem in divergence form as numbers, and the checks that both of its solvers make on them.
 
+use super::divergence::row_of;
 use super::{DivergenceForm, Problem};
 use crate::error::{ProblemError, Result, require};
 use crate::formula::Columns;
 use crate::sampling::{Places, Point};
+use crate::vector::dot;
 use petgraph::unionfind::UnionFind;
 
 /// The coefficients at one place.
 #[derive(Clone, Copy, Debug)]
 pub struct Local {
     pub conductivity: [f64; 3],
+    pub cross: [f64; 3],
     pub flux: [f64; 3],
     pub reaction: f64,
     pub source: f64,
@@ -22,6 +25,18 @@ impl Local {
         self.conductivity.iter().all(|&k| k >= 0.0)
             && self.reaction <= 0.0
             && (total + self.reaction + self.source).is_finite()
+            && (self.cross == [0.0; 3] || self.has_positive_minors())
+    }
+
+    fn has_positive_minors(&self) -> bool {
+        let ([x, y, z], [yz, zx, xy]) = (self.conductivity, self.cross);
+        let determinant = x * y * z + 2.0 * yz * zx * xy - x * yz * yz - y * zx * zx - z * xy * xy;
+        yz * yz <= y * z && zx * zx <= z * x && xy * xy <= x * y && determinant >= -1e-12 * x * y * z
+    }
+
+    /// k n
+    pub fn conormal(&self, normal: [f64; 3]) -> [f64; 3] {
+        [0, 1, 2].map(|axis| dot(&row_of(self.conductivity, self.cross, axis), &normal))
     }
 }
 
@@ -29,13 +44,16 @@ impl Local {
 pub struct Coefficients {
     columns: Columns,
     slots: [usize; 8],
+    /// Kept apart, so that the usual problem does not pay for reading them.
+    cross: Option<[usize; 3]>,
 }
 
 impl Coefficients {
     #[inline]
     pub fn at(&self, place: usize) -> Local {
         let [kx, ky, kz, gx, gy, gz, reaction, source] = self.slots.map(|slot| self.columns[slot][place]);
-        Local { conductivity: [kx, ky, kz], flux: [gx, gy, gz], reaction, source }
+        let cross = self.cross.map_or_default(|slots| slots.map(|slot| self.columns[slot][place]));
+        Local { conductivity: [kx, ky, kz], cross, flux: [gx, gy, gz], reaction, source }
     }
 
     /// k and g along one axis.
@@ -47,14 +65,14 @@ impl Coefficients {
 impl DivergenceForm {
     pub fn coefficients(&self, problem: &Problem, places: Places) -> Coefficients {
         let mut distinct = Vec::new();
-        let slots = self.roots().map(|root| {
+        let [slots @ .., yz, zx, xy] = self.roots().map(|root| {
             distinct.extend((!distinct.contains(&root)).then_some(root));
             distinct.iter().position(|&own| own == root).unwrap_or(0)
         });
         let program = problem.program(&distinct);
         let mut columns: Columns = distinct.iter().map(|_| Vec::with_capacity(places.count())).collect();
         places.in_parts(&mut |part| columns.iter_mut().zip(program.at(part)).for_each(|(all, own)| all.extend(own)));
-        Coefficients { columns, slots }
+        Coefficients { columns, slots, cross: self.is_rotated().then_some([yz, zx, xy]) }
     }
 }
 
@@ -73,8 +91,8 @@ impl Problem {
             }
         }
         let message = format!(
-            "At {} a coefficient is not finite, the conductivity is negative, or a term in the unknown feeds it in \
-             place of draining it. The equation then has no energy to minimise.",
+            "At {} a coefficient is not finite, the conductivity is negative in some direction, or a term in the \
+             unknown feeds it in place of draining it. The equation then has no energy to minimise.",
             self.domain.describe(point.at)
         );
         ProblemError::new("equations[0]", message)

@@ -5,12 +5,12 @@ use crate::error::{Result, require};
 use crate::sampling::{Grid, Places, Point};
 use crate::vector::dot;
 
-/// α u + β F + γ = 0 at a point, where F = Σ kₐ nₐ uₐ is what the gradient drives into the region.
+/// α u + β F + γ = 0 at a point, where F = n · k ∇u is what the gradient drives into the region.
 #[derive(Clone, Copy, Debug)]
 pub struct Wall {
     pub point: Point,
     pub condition: usize,
-    /// kₐ nₐ
+    /// k n
     pub conormal: [f64; 3],
     /// Σ gₐ nₐ, which flows in as well.
     pub carried: f64,
@@ -64,7 +64,7 @@ impl Problem {
                 let values = operator.linearize(points.len(), &operator.coefficients.at(places), &zeros);
                 for (index, &point) in points.iter().enumerate().filter(|&(index, _)| covered[index] && inside[index]) {
                     let (local, normal) = (coefficients.at(index), point.normal);
-                    let conormal = [0, 1, 2].map(|axis| local.conductivity[axis] * normal[axis]);
+                    let conormal = local.conormal(normal);
                     if dot(&conormal, &normal) <= 0.0 {
                         continue;
                     }

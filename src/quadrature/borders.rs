@@ -4,6 +4,7 @@ use super::{Quadrature, Sample};
 use crate::error::Result;
 use crate::problem::Piece;
 use crate::sampling::Point;
+use crate::vector::dot;
 
 /// How far to either side of a surface its neighbours are sought, as a share of the cell.
 const STEP: f64 = 1e-6;
@@ -126,10 +127,7 @@ impl Quadrature<'_> {
         }
         let coefficients = self.form.coefficients(self.problem, (&beside).into());
         for (index, Sample { point, data: (_, least), .. }) in contacts.iter_mut().enumerate() {
-            let across = |side: usize| {
-                let conductivity = coefficients.at(2 * index + side).conductivity;
-                (0..3).map(|axis| conductivity[axis] * point.normal[axis].powi(2)).sum::<f64>()
-            };
+            let across = |side: usize| dot(&coefficients.at(2 * index + side).conormal(point.normal), &point.normal);
             *least = across(0).min(across(1));
         }
         self.contacts = contacts;

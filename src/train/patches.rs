@@ -34,8 +34,7 @@ pub fn choose(problem: &Problem, settings: &Settings) -> Choice {
     let Some(form) = DivergenceForm::of(problem).filter(|_| is_open && settings.network.is_none()) else {
         return Choice::Never;
     };
-    let spans =
-        |&axis: &usize| problem.domain.width(axis) > ROUGH * problem.shortest_length(&form.conductivities, axis);
+    let spans = |&axis: &usize| problem.domain.width(axis) > ROUGH * problem.shortest_length(&form.tensor(), axis);
     let may_cancel = !problem.fields_under(&[&form.fluxes[..], &[form.source]].concat()).is_empty();
     if problem.refuse_differentiated_jumps().is_err() || !may_cancel && problem.domain.axes.iter().any(spans) {
         Choice::Always

@@ -202,3 +202,65 @@ fn what_has_no_energy_is_refused_with_the_cause() {
         assert!(error.path == path && error.message.contains(words), "{error}");
     }
 }
+
+/// Flow through a square whose conductivity has the entries `A`, `B` and `C` for xx, xy and yy.
+fn rotated(define: Value) -> Value {
+    let mut source = square(define);
+    source["equations"] = json!(["div([A*h_x + B*h_y, B*h_x + C*h_y]) = 0"]);
+    source
+}
+
+#[test]
+fn a_full_tensor_converges_in_two_and_three_dimensions() {
+    for (domain, flux) in [
+        (json!({ "x": [0, 2], "z": [0, 1] }), "[3u_x + sin(2x)*u_z, u_x*2sin(x)*cos(x) + 2u_z]"),
+        (
+            json!({ "x": [0, 2], "y": [0, 1], "z": [0, 1] }),
+            "[3u_x + z*u_y - u_z/2, z*u_x + 2u_y + x*u_z/3, x*u_y/3 - u_x/2 + 4u_z]",
+        ),
+    ] {
+        let exact = if domain.get("y").is_some() { "sin(2x + y)*exp(z)" } else { "sin(3x)*exp(z)" };
+        let source = json!({
+            "domain": domain, "unknowns": ["u"], "equations": [format!("-div({flux}) = 0")], "exact": { "u": exact }, "manufactured": true,
+            "conditions": [{ "on": "x = 0", "holds": "u = 0" }, { "on": "rest", "holds": format!("dot({flux}, normal) = 0") }],
+        });
+        assert_accurate(&solve(source, json!({ "method": "energy" })), 1e-5);
+    }
+}
+
+#[test]
+fn a_full_tensor_that_jumps_is_followed_and_finite_differences_say_that_they_cannot() {
+    // The flux across x = 0.3 is 2·1 + 1·1 on the left and 10·0.6 − 3·1 on the right.
+    let source = rotated(json!({
+        "A": "if(x < 0.3, 2, 10)", "B": "if(x < 0.3, 1, -3)", "C": 4, "H": "y + if(x < 0.3, 1, 0.6)*(x - 0.3)",
+    }));
+    let solution = solve(source.clone(), json!({}));
+    assert_accurate(&solution, 1e-6);
+    assert_close(&at(&solution, "flux.x", &[[-1.0, 0.0], [1.0, 1.0]]), &[-3.0, -3.0], 1e-5);
+    assert_close(&at(&solution, "flux.y", &[[-1.0, 0.0], [1.0, 1.0]]), &[-5.0, -2.2], 1e-5);
+    assert_eq!(check(&solution, &|_| {}).0.verdict, Verdict::Undecided);
+    let refusal = finite_difference::solve(problem(source).into(), &Options::default(), &|_| {}).err().unwrap();
+    assert!(refusal.message.contains("tensor"), "{}", refusal.message);
+}
+
+#[test]
+fn a_random_aquifer_with_dipping_beds_agrees_with_stencils() {
+    let source = json!({
+        "domain": { "x": [0, 8], "y": [0, 6] }, "unknowns": ["h"],
+        "fields": { "K": { "kind": "random", "covariance": "gaussian", "mean": 1, "variance": 1, "length": 1, "modes": 100, "seed": 3 } },
+        "define": { "qx": "K*(3h_x + h_y)", "qy": "K*(h_x + h_y)" }, "equations": ["div([qx, qy]) = 0"],
+        "conditions": [{ "on": "x = 0", "holds": "h = 1" }, { "on": "x = 8", "holds": "h = 0" }, { "on": "rest", "holds": "qy = 0" }],
+    });
+    let solution = solve(source, json!({}));
+    assert_eq!(check(&solution, &|_| {}).0.verdict, Verdict::Agrees);
+    assert!(flow(&solution).unwrap().budget.imbalance.abs() < 1e-6);
+}
+
+#[test]
+fn a_tensor_must_be_symmetric_and_positive() {
+    let refusal = |source: Value| try_solve(source, json!({ "method": "energy" })).err().unwrap();
+    let mut source = rotated(json!({ "A": 1, "B": "x", "C": 1, "H": "x" }));
+    assert!(refusal(source.clone()).message.contains("negative in some direction"));
+    source["equations"] = json!(["div([h_x + x*h_y/9, h_y]) = 0"]);
+    assert_eq!(refusal(source).path, "method");
+}
