@@ -5,7 +5,8 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
-const WASM_PACK_VERSION = "0.15.2";
+/** The lock file of 0.15.2 names a webpki-roots that cannot be fetched. */
+const WASM_PACK_VERSION = "0.15.1";
 
 process.chdir(join(import.meta.dirname, ".."));
 const TOOLS = join(process.cwd(), "target", "tools");
@@ -47,12 +48,11 @@ export function ask(program, ...args) {
  * @param {string} program
  * @param {string} crate
  * @param {string} version
- * @param {string[]} flags
  */
-function ensureCrate(program, crate, version, ...flags) {
+function ensureCrate(program, crate, version) {
   if (ask(program, "--version").split(" ")[1] === version) return;
   console.log(`Installing ${crate} ${version}. This takes a few minutes, once.`);
-  run("cargo", "install", ...flags, "--force", "--root", TOOLS, `${crate}@${version}`);
+  run("cargo", "install", "--locked", "--force", "--root", TOOLS, `${crate}@${version}`);
 }
 
 export function ensureBuildTools() {
@@ -69,11 +69,10 @@ export function ensureBuildTools() {
     run("rustup", "target", "add", WASM_TARGET);
   // The command must be of exactly the library's version.
   const locked = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync("Cargo.lock", "utf8"));
-  ensureCrate("wasm-bindgen", "wasm-bindgen-cli", locked?.[1] ?? "", "--locked");
+  ensureCrate("wasm-bindgen", "wasm-bindgen-cli", locked?.[1] ?? "");
 }
 
 export function ensureTestTools() {
-  // Not with --locked: its lock file names a webpki-roots that cannot be fetched.
   ensureCrate("wasm-pack", "wasm-pack", WASM_PACK_VERSION);
 }
 
