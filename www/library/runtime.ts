@@ -39,5 +39,5 @@ export const loadWhole = once(async () => {
 
 /** The most complete module that costs no further download. */
 export async function loadModule(): Promise<WebAssembly.Module> {
-  return whole ?? (currentPlatform().isLocal ? loadWhole() : loadFirst());
+  return whole ?? (await (currentPlatform().isLocal ? loadWhole() : loadFirst()));
 }
