@@ -8,10 +8,13 @@ import { ensureBuildTools, run, runPackage, WASM_TARGET } from "./tools.js";
 /** Functions that go in the CPU module's second part, which is fetched when one is first called. Any choice is correct. */
 const DEFERRED = new RegExp(
   [
-    "pinnlab\\S*::(engine::(cpu|dual|normal|shards|team|tensor)|optimizer|import|tuning|network::(kernel|pass|start))::",
+    "engine::(cpu|dual|normal|shards|team|tensor)|optimizer|import|tuning|network::(kernel|pass|start)",
     "train::(batches|collocate|candidate|fixed|frequencies|points|race|runge_kutta|schedule|stages|windows)",
-    "finite_difference::(lattice|newton|rows|stencils)|faer\\S*::sparse|csv|postcard",
-  ].join("|"),
+    "finite_difference::(lattice|newton|rows|stencils)|sparse",
+  ]
+    // A name's type arguments do not count, since code that every call needs can mention a deferred type.
+    .map((modules) => `^\\d+:<*\\w+\\[\\w+\\]::(${modules})::`)
+    .join("|") + "|csv|postcard",
 );
 
 const LIBRARY_FILES = [
