@@ -137,6 +137,7 @@ export class TuningView extends Part {
       own?.isFinished ? 1 : Math.min(0.95, (own?.trials.length ?? 0) / 20);
     const rivals = searches.slice(1);
     const score = this.run.problem.exact ? "error" : "residual on fresh points";
+    const chosen = sensitivity?.chosen?.map((name) => NAMES[name]);
     const winner = solution?.report;
     return html`<fieldset class="toolbar" ?disabled=${Boolean(this.running)}>
         ${choice("Size", { usual: "Usual: a few minutes", small: "Small: seconds" }, this.size, (size) => (this.size = size))}
@@ -153,7 +154,7 @@ export class TuningView extends Part {
           [sensitivity?.trials.length ?? 0, sensitivity?.planned ?? 1],
           sensitivity &&
             html`${screeningPlots(sensitivity)}
-            ${sensitivity.chosen ? html`<p>The screening chooses ${sensitivity.chosen.map((name) => NAMES[name]).join(" and ")}.</p>` : nothing}
+            ${chosen ? html`<p>Morris chooses ${chosen[0]}, and drops the weakest. Of the other three, eFAST chooses ${chosen[1]}.</p>` : nothing}
             ${trialList("Screening", sensitivity.trials, open)}`,
         )}
         ${this.#step(
