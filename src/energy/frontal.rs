@@ -1,29 +1,11 @@
 //! Cholesky's method by nested dissection of a mesh. Each weight is eliminated in the smallest box of cells that holds
-//! every term with it, so the whole matrix is never assembled, and all the arithmetic is faer's on dense blocks.
+//! every term with it, so the whole matrix is never assembled, and all the arithmetic is on dense blocks.
 
+use super::front::Front;
 use crate::vector::dot;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::prelude::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 /// Boxes with at most this many weights are not divided.
-const LEAF: usize = 72;
-
-/// ½ wᵀAw − fᵀw in some of the weights.
-pub struct Front {
-    pub weights: Vec<usize>,
-    /// The lower triangle of A, and then f as a last row.
-    pub matrix: Mat<f64>,
-}
-
-/// The lower triangle of `sum` gains `factor` · left · rightᵀ.
-pub fn add_product(sum: MatMut<f64>, factor: f64, left: MatRef<f64>, right: MatRef<f64>) {
-    let whole = BlockStructure::Rectangular;
-    matmul(sum, BlockStructure::TriangularLower, Accum::Add, left, whole, right.transpose(), whole, factor, Par::Seq);
-}
+const LEAF: usize = 36;
 
 struct Elimination<'a> {
     terms_of: &'a dyn Fn([usize; 3]) -> Vec<Front>,
@@ -32,8 +14,8 @@ struct Elimination<'a> {
     holders: Vec<u32>,
     /// Each weight's row in the front that is being merged.
     rows: Vec<usize>,
-    /// The weights of each front, and the factor's columns for the first of them, each from its diagonal down.
-    factors: Vec<(Vec<usize>, Vec<Vec<f64>>)>,
+    /// The weights of each front, how many it eliminated, and their columns of the factor, each from its diagonal down.
+    factors: Vec<(Vec<usize>, usize, Vec<f64>)>,
 }
 
 /// The weights that minimise the sum of every cell's terms, or None if that is not convex. `holders` counts the terms
@@ -48,11 +30,14 @@ pub fn solve(
     let mut elimination =
         Elimination { terms_of, per_cell, rows: vec![usize::MAX; holders.len()], holders, factors: Vec::new() };
     elimination.reduce([0; 3], shape)?;
-    for (weights, columns) in elimination.factors.into_iter().rev() {
+    for (weights, inner, mut columns) in elimination.factors.into_iter().rev() {
         let mut values: Vec<f64> = weights.iter().map(|&weight| solution[weight]).chain([-1.0]).collect();
-        for (row, column) in columns.iter().enumerate().rev() {
+        for row in (0..inner).rev() {
+            let start = columns.len() - values[row..].len();
+            let column = &columns[start..];
             values[row] = -dot(&column[1..], &values[row + 1..]) / column[0];
             solution[weights[row]] = values[row];
+            columns.truncate(start);
         }
     }
     Some(solution)
@@ -97,21 +82,10 @@ impl Elimination<'_> {
             middle[axis] += low[axis];
             vec![self.reduce(first, low)?, self.reduce(middle, high)?]
         };
-        let (Front { weights, mut matrix }, inner) = self.merge(fronts);
-        let (mut pivots, _, mut below, mut rest) = matrix.split_at_mut(inner, inner);
-        let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(inner, Par::Seq, Default::default()));
-        cholesky_in_place(
-            pivots.rb_mut(),
-            Default::default(),
-            Par::Seq,
-            MemStack::new(&mut scratch),
-            Default::default(),
-        )
-        .ok()?;
-        solve_lower_triangular_in_place(pivots.rb(), below.rb_mut().transpose_mut(), Par::Seq);
-        add_product(rest.rb_mut(), -1.0, below.rb(), below.rb());
-        let left = Front { weights: weights[inner..].into(), matrix: rest.to_owned() };
-        self.factors.push((weights, (0..inner).map(|column| matrix.col_as_slice(column)[column..].into()).collect()));
+        let (mut front, inner) = self.merge(fronts);
+        let left = front.eliminate(inner)?;
+        let columns = front.columns().take(inner).map(|column| &*column).collect::<Vec<_>>().concat();
+        self.factors.push((front.weights, inner, columns));
         Some(left)
     }
 
@@ -128,17 +102,9 @@ impl Elimination<'_> {
         let inner = weights.len();
         weights.extend(outer);
         weights.iter().enumerate().for_each(|(row, &weight)| self.rows[weight] = row);
-        let mut matrix = Mat::zeros(weights.len() + 1, weights.len() + 1);
-        for front in fronts {
-            let rows: Vec<usize> =
-                front.weights.iter().map(|&weight| self.rows[weight]).chain([weights.len()]).collect();
-            for (own, &column) in rows.iter().enumerate() {
-                for (&row, value) in rows[own..].iter().zip(&front.matrix.col_as_slice(own)[own..]) {
-                    matrix[(row.max(column), row.min(column))] += value;
-                }
-            }
-        }
-        weights.iter().for_each(|&weight| self.rows[weight] = usize::MAX);
-        (Front { weights, matrix }, inner)
+        let mut sum = Front::zero(weights);
+        fronts.into_iter().for_each(|front| sum.add(front, &self.rows));
+        sum.weights.iter().for_each(|&weight| self.rows[weight] = usize::MAX);
+        (sum, inner)
     }
 }

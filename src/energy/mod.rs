@@ -3,8 +3,10 @@
 //! It needs no derivative of the conductivity. The hidden weights are fixed, so each mesh takes one Cholesky
 //! factorisation, and the mesh is refined where the answer changed most until it stops changing.
 
+mod front;
 mod frontal;
 mod system;
+mod whole;
 
 use crate::error::{ProblemError, Result, require};
 
@@ -17,6 +19,7 @@ use crate::settings::Settings;
 use crate::solution::{Budget, Comparison, Form, Patches, distance};
 use crate::vector::mean;
 use system::System;
+use whole::WholePatch;
 
 /// Weights per patch along each axis, in one, two and three dimensions.
 const DEGREES: [usize; 3] = [6, 5, 4];
@@ -25,6 +28,8 @@ const FIRST_WIDTH: f64 = 2.0;
 const FEWEST_PATCHES: f64 = 3.0;
 /// Each mesh is this much finer than the last, or if the effort does not allow that, at least the second figure.
 const GROWTH: [f64; 2] = [1.6, 1.15];
+/// A smaller step costs about as much as all before it, so it must promise to divide the error by this.
+const LEAST_GAIN: f64 = 2.0;
 
 /// One mesh, solved.
 pub struct Level {
@@ -53,6 +58,12 @@ fn gauss_points(degree: usize) -> usize {
     degree + 1 + usize::from(degree > 2)
 }
 
+/// The least share of a whole step that is worth taking, if the last step divided the change by `gain`.
+fn least_step(gain: f64) -> f64 {
+    let growth = GROWTH[0].powf(LEAST_GAIN.log(gain.max(LEAST_GAIN)));
+    growth.max(GROWTH[1]) / GROWTH[0]
+}
+
 impl<'a> Energy<'a> {
     pub fn new(problem: &'a Problem) -> Result<Self> {
         let message = "The energy method takes one steady, linear equation in divergence form, such as \
@@ -75,8 +86,10 @@ impl<'a> Energy<'a> {
         let (size, points) = ((degree as f64 + 1.0).powi(dimension), (gauss_points(degree) as f64).powi(dimension));
         // On a grid of two or three axes, a field costs a twentieth of what it does at scattered points.
         let data = self.problem.program(&self.form.roots()).work() / if dimension > 1 { 20.0 } else { 1.0 };
-        let rows = f64::from(if self.form.is_rotated() { dimension * dimension } else { dimension });
-        let assembly = 3e4 + points * (1500.0 + data + rows * size * (size + 40.0));
+        let cross_rows = f64::from(if self.form.is_rotated() { dimension * (dimension - 1) } else { 0 });
+        let assembly = 3e4
+            + WholePatch::work(degree + 1, gauss_points(degree), dimension)
+            + points * (1500.0 + data + cross_rows * size * (size + 40.0));
         [operations + patches * assembly, bytes + patches * (300.0 + 64.0 * size + 32.0 * points)]
     }
 
@@ -207,6 +220,7 @@ impl<'a> Energy<'a> {
     ) -> Result<Level> {
         let (mut plan, mut counts) = self.start(settings, work)?;
         let (window, mut earlier) = (Window::new(plan.degree - 1), None::<(Patches, Vec<Vec<f64>>)>);
+        let mut last_change = None;
         loop {
             let mut level = self.solve(&plan, &counts, &window)?;
             let values = self.comparison.values(&level.patches);
@@ -221,10 +235,20 @@ impl<'a> Energy<'a> {
                 return Ok(level);
             }
             plan.rulers = self.graded(&level.patches, earlier.as_ref().map(|(coarse, _)| coarse));
-            match self.affordable(&plan, GROWTH[1] / GROWTH[0], work).filter(|finer| *finer != counts) {
+            let gain = last_change.zip(level.change).map_or(f64::INFINITY, |(last, change)| last / change);
+            last_change = level.change;
+            match self.affordable(&plan, least_step(gain), work).filter(|finer| *finer != counts) {
                 Some(finer) => (counts, earlier) = (finer, Some((level.patches, values))),
                 None => return Ok(level),
             }
         }
     }
+}
+
+#[test]
+fn the_slower_the_error_falls_the_larger_a_last_step_must_be() {
+    for (gain, growth) in [(0.5, 1.6), (f64::NAN, 1.6), (2.0, 1.6), (4.0, 1.6f64.sqrt()), (f64::INFINITY, 1.15)] {
+        assert!((least_step(gain) * GROWTH[0] - growth).abs() < 1e-12, "{gain}");
+    }
+    assert!(least_step(1.0) <= 1.0, "a whole step is always worth taking");
 }

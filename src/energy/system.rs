@@ -3,7 +3,9 @@
 //! A given value holds through a thin layer outside the wall, and so do the two sides of a curve to each other. That
 //! penalty is a Robin condition, so every boundary is treated alike and the matrix stays positive definite.
 
-use super::frontal::{self, Front, add_product};
+use super::front::{Front, add_product};
+use super::frontal;
+use super::whole::WholePatch;
 use crate::error::{ProblemError, Result};
 use crate::network::Window;
 use crate::problem::{Local, Problem, Wall, anchored};
@@ -11,7 +13,7 @@ use crate::quadrature::{Quadrature, Sample};
 use crate::sampling::Point;
 use crate::solution::{Budget, Patches};
 use crate::vector::dot;
-use faer::{Mat, MatRef};
+use faer::MatRef;
 use petgraph::unionfind::UnionFind;
 
 /// The layer's thickness: on a face as a share of the box, and in a cut patch as a share of the patch. A thinner one
@@ -23,6 +25,7 @@ const SHIFTS: [f64; 3] = [1e-14, 1e-12, 1e-9];
 pub struct System<'a> {
     quadrature: Quadrature<'a>,
     window: &'a Window,
+    whole: WholePatch,
     /// The weights of one part.
     size: usize,
     /// For each part in turn, the number of each of its weights. Parts that are joined share those on their face.
@@ -38,6 +41,9 @@ pub struct System<'a> {
 
 /// Adds ½ stiffness · (row · w)² − load · (row · w) for each of `rows` and its stiffness and load.
 fn add_terms(front: &mut Front, rows: &[f64], factors: &[[f64; 2]]) {
+    if rows.is_empty() {
+        return;
+    }
     let size = front.weights.len();
     let (mut left, mut right) =
         (Vec::with_capacity(rows.len() + factors.len()), Vec::with_capacity(rows.len() + factors.len()));
@@ -47,7 +53,7 @@ fn add_terms(front: &mut Front, rows: &[f64], factors: &[[f64; 2]]) {
     }
     let [left, right] =
         [&left, &right].map(|all| MatRef::from_column_major_slice(all, size + 1, all.len() / (size + 1)));
-    add_product(front.matrix.as_mut(), 1.0, left, right);
+    add_product(front.matrix(), 1.0, left, right);
 }
 
 impl<'a> System<'a> {
@@ -65,7 +71,9 @@ impl<'a> System<'a> {
         let is_corner = |local: &usize| (0..axes.len() as u32).all(|slot| local / shapes.pow(slot) % shapes < 2);
         let corners = (0..size).filter(is_corner).collect();
         let numbers = shared.into_labeling();
-        let mut system = Self { quadrature, window, size, numbers, corners, is_solved: Vec::new(), walls, offset: 0.0 };
+        let whole = WholePatch::new(window, &quadrature.rule, axes.len());
+        let mut system =
+            Self { quadrature, window, whole, size, numbers, corners, is_solved: Vec::new(), walls, offset: 0.0 };
         let (quadrature, mut anchors, mut sums) = (&system.quadrature, Vec::new(), [0.0, f64::MIN_POSITIVE]);
         for wall in &quadrature.walls {
             let [supply, conductance] = system.exchange(wall);
@@ -74,7 +82,9 @@ impl<'a> System<'a> {
                 sums = [sums[0] + supply, sums[1] + conductance];
             }
         }
-        anchors.extend((0..parts).filter(|&part| quadrature.samples(part).iter().any(|own| own.data.reaction < 0.0)));
+        anchors.extend(
+            quadrature.fed_parts().filter(|&part| quadrature.samples(part).iter().any(|own| own.data.reaction < 0.0)),
+        );
         let links = quadrature.joins.iter().map(|join| join.0).chain(quadrature.contacts.iter().map(|own| own.data.0));
         (system.is_solved, system.offset) = (anchored(parts, &links.collect::<Vec<_>>(), &anchors)?, sums[0] / sums[1]);
         Ok(system)
@@ -129,9 +139,9 @@ impl<'a> System<'a> {
     }
 
     fn front(&self, parts: &[usize]) -> Front {
-        let weights =
-            parts.iter().map(|part| &self.numbers[part * self.size..][..self.size]).collect::<Vec<_>>().concat();
-        Front { matrix: Mat::zeros(weights.len() + 1, weights.len() + 1), weights }
+        Front::zero(
+            parts.iter().map(|part| &self.numbers[part * self.size..][..self.size]).collect::<Vec<_>>().concat(),
+        )
     }
 
     fn part_terms(&self, part: usize, whole_rows: &[f64]) -> Front {
@@ -144,10 +154,12 @@ impl<'a> System<'a> {
             factors.extend(mesh.axes.iter().map(along));
         }
         let own = self.quadrature.parts[part].cut.as_ref().map(|_| self.inner_rows(part));
-        let rows = own.as_deref().unwrap_or(whole_rows);
-        add_terms(&mut front, rows, &factors);
+        match &own {
+            Some(rows) => add_terms(&mut front, rows, &factors),
+            None => self.whole.add_terms(&mut front, &factors),
+        }
         if samples.iter().any(|sample| sample.data.cross != [0.0; 3]) {
-            self.add_cross_terms(&mut front, rows, &samples, widths);
+            self.add_cross_terms(&mut front, own.as_deref().unwrap_or(whole_rows), &samples, widths);
         }
         let walls = self.walls[part].iter().map(|&index| &self.quadrature.walls[index]);
         let factors: Vec<_> =
@@ -209,7 +221,7 @@ impl<'a> System<'a> {
                 for front in fronts.iter_mut().filter(|_| is_cut) {
                     let free = (0..front.weights.len())
                         .filter(|row| shift > SHIFTS[1] || !self.corners.contains(&(row % size)));
-                    free.for_each(|row| front.matrix[(row, row)] *= 1.0 + shift);
+                    free.for_each(|row| front.matrix()[(row, row)] *= 1.0 + shift);
                 }
                 fronts
             };
@@ -233,7 +245,7 @@ impl<'a> System<'a> {
     fn budget(&self, problem: &Problem, weights: &[f64], whole_rows: &[f64]) -> Budget {
         let (mesh, size, mut budget) = (&self.quadrature.mesh, self.size, Budget::new(problem));
         let read = |part: usize, row: &[f64]| dot(&row[..size], &weights[part * size..][..size]);
-        for part in (0..self.quadrature.parts.len()).filter(|&part| self.is_solved[part]) {
+        for part in self.quadrature.fed_parts().filter(|&part| self.is_solved[part]) {
             let own = self.quadrature.parts[part].cut.as_ref().map(|_| self.inner_rows(part));
             let rows = own.as_deref().unwrap_or(whole_rows).chunks(size * (1 + mesh.axes.len()));
             for (Sample { weight, data, .. }, row) in self.quadrature.samples(part).into_iter().zip(rows) {

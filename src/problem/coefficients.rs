@@ -56,6 +56,11 @@ impl Coefficients {
         Local { conductivity: [kx, ky, kz], cross, flux: [gx, gy, gz], reaction, source }
     }
 
+    /// Whether q or s is anywhere other than zero.
+    pub fn has_sources(&self) -> bool {
+        self.slots[6..].iter().any(|&slot| self.columns[slot].iter().any(|&own| own != 0.0))
+    }
+
     /// k and g along one axis.
     pub fn along(&self, axis: usize) -> [&[f64]; 2] {
         [axis, 3 + axis].map(|root| &self.columns[self.slots[root]][..])

@@ -141,6 +141,11 @@ impl<'a> Quadrature<'a> {
         self.firsts[cell]..self.firsts[cell + 1]
     }
 
+    /// The parts that may have a source or a leak: all of them, or none.
+    pub fn fed_parts(&self) -> Range<usize> {
+        0..if self.coefficients.iter().any(Coefficients::has_sources) { self.parts.len() } else { 0 }
+    }
+
     /// The Gauss points of one part. Those of a whole cell are always in the same places within it.
     pub fn samples(&self, part: usize) -> Vec<Sample<Local>> {
         let (Part { cell, cut, .. }, mesh) = (&self.parts[part], &self.mesh);

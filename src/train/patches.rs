@@ -14,7 +14,7 @@ use crate::solution::{Form, StopReason};
 use std::cell::RefCell;
 
 /// The share of the effort that the energy method may use. Its error falls slowly on rough fields, so more gains little.
-const SHARE: f64 = 0.4;
+const SHARE: f64 = 1.0 / 3.0;
 /// A conductivity that spans this many correlation lengths is beyond one network, unless a source cancels it.
 const ROUGH: f64 = 3.0;
 
