@@ -92,8 +92,9 @@ async fn every_function_agrees(executor: &Executor) {
 mod webgpu {
     use super::*;
 
+    // In a worker, as in the product. A software adapter blocks its thread, and the runner must still reach the page.
     #[cfg(target_arch = "wasm32")]
-    wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+    wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
 
     /// One test, since a page can open the device once.
     #[cfg_attr(target_arch = "wasm32", wasm_bindgen_test::wasm_bindgen_test)]
